@@ -1,0 +1,23 @@
+cosen_room(core PUBLIC fmt::fmt Eigen3::Eigen OpenMP::OpenMP_CXX PRIVATE csv PkgConfig::glib)
+target_include_directories(cosen_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_definitions(cosen_core PUBLIC COSEN_VERSION="${PROJECT_VERSION}")
+
+cosen_room(data USES core
+  PRIVATE PkgConfig::vips PkgConfig::spng PkgConfig::turbojpeg PkgConfig::xxhash PkgConfig::zip ZLIB::ZLIB)
+
+cosen_room(costs USES core PRIVATE lbfgs)
+
+cosen_room(nn USES core)
+
+cosen_room(engine USES nn PRIVATE dnnl PkgConfig::highway)
+
+cosen_room(model USES data costs engine
+  PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash)
+
+cosen_room(train USES model)
+
+cosen_room(report USES core PRIVATE nlohmann_json::nlohmann_json PkgConfig::glib)
+
+cosen_room(api USES train report)
+
+add_library(cosen::cosen ALIAS cosen_api)

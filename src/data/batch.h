@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "core/types.h"
+
+namespace cosen {
+
+/// How one image is altered on its way into the network. The default changes nothing.
+struct Augmentation {
+  /// The network's pixel (x, y) shows the image at (m0 x + m1 y + m2, m3 x + m4 y + m5), where
+  /// both run from -1 at one edge to 1 at the other. Beyond an edge, the edge's pixels repeat.
+  std::array<float, 6> map{1, 0, 0, 0, 1, 0};
+  /// Each channel's values, from 0 to 1, become `gain * value + offset`.
+  std::array<float, 3> gain{1, 1, 1};
+  float offset = 0;
+
+  bool operator==(const Augmentation&) const = default;
+};
+
+/// The 8-bit images of one step. It points at pixels that someone else owns.
+struct ImageBatch {
+  Shape shape;
+  std::vector<const std::uint8_t*> images;
+  /// One for each image, or none.
+  std::vector<Augmentation> augmentations;
+};
+
+}  // namespace cosen
