@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace cosen {
@@ -20,6 +21,9 @@ struct GoalOptions {
   /// The class shares where the model will be used: "equal", "training", or "cat=0.9,dog=0.1".
   /// Empty: training shares for costs, accuracy and F1, and equal shares otherwise.
   std::string shares;
+  /// The share of images to mark as unsure, for a person to look at. Empty: a tenth in training,
+  /// and the model's own share afterwards.
+  std::optional<double> unsure;
 };
 
 }  // namespace cosen

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/matrix.h"
@@ -10,9 +11,27 @@ namespace cosen {
 /// What a network makes of images that it has not trained on. Some classes may have none.
 struct Evidence {
   Rows outputs;
-  /// The last layer's input.
+  /// The last layer's input. Needed only when the method asks for it.
   Rows features;
   std::vector<ClassId> labels;
+  /// Whether the network has trained on since. Its bias towards each class has then moved, so
+  /// only its overall confidence is calibrated. Recall floors need evidence that is up to date.
+  bool outdated = false;
+
+  bool empty() const { return labels.empty(); }
 };
+
+/// The positions of each class's samples.
+std::vector<Indices> group_by_class(std::span<const ClassId> labels, int classes);
+
+/// At most `most` of `indices`, evenly spaced.
+Indices spread(const Indices& indices, std::size_t most);
+
+/// The outputs and labels of about `most` samples at the most. Only the largest classes lose any.
+Evidence thin(const Evidence& evidence, int classes, std::size_t most);
+
+/// Entry (p, q) is the share of class p's samples whose largest output is q. A class without
+/// samples has a row of zeros.
+Matrix confusion_rates(const Evidence& evidence, int classes);
 
 }  // namespace cosen

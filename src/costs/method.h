@@ -16,25 +16,81 @@
 
 namespace cosen {
 
+/// A dense layer that a ReLU follows.
+struct HiddenLayer {
+  /// [outputs, inputs].
+  Rows weight;
+  Eigen::RowVectorXf bias;
+};
+
+/// What every method is made from. `goal.counts` holds the training set's class sizes.
+struct MethodSetup {
+  MethodOptions options;
+  Goal goal;
+  Rule rule = Rule::argmax;
+};
+
+/// The defaults are those of plain training; a method overrides what it does differently.
 class Method {
  public:
+  explicit Method(MethodSetup setup);
   virtual ~Method() = default;
+
+  /// Whether images must be held out. If not, train on all of them and pass empty evidence.
+  bool needs_evidence() const;
+
+  /// Whether the next `update_costs` reads `Evidence::features`.
+  virtual bool wants_features() const { return false; }
+
+  /// Whether the method trains a dense head on a frozen network's features. Such a head's training
+  /// starts with `add_samples` and `pretrain_hidden_layers`, on its own training samples only.
+  virtual bool works_on_features() const { return false; }
+
+  /// Appends synthetic samples.
+  virtual void add_samples(Rows& features, std::vector<ClassId>& labels, Random& random) const;
+
+  /// The layers to put between the features and the last layer, with their first weights.
+  virtual std::vector<HiddenLayer> pretrain_hidden_layers(const Rows& features,
+                                                          std::span<const ClassId> labels,
+                                                          Random& random) const;
 
   /// Called before each epoch, with evidence that is empty before the first.
   /// `progress` is the share of the schedule that is done.
-  virtual void update_costs(const Evidence& evidence, double progress) = 0;
+  virtual void update_costs(const Evidence& evidence, double progress);
 
-  /// The samples of one epoch, as positions in `labels`, in the order to train on them.
-  virtual Indices draw_epoch(std::span<const ClassId> labels, Random& random) const = 0;
+  /// The samples of one epoch, as positions in `labels`, in the order to train on them. There are
+  /// always as many as `labels`, so that every method takes the same number of steps.
+  virtual Indices draw_epoch(std::span<const ClassId> labels, Random& random) const;
 
   /// The mean loss of a batch. `gradient` becomes that mean's derivative by `outputs`.
-  virtual double loss(const Rows& outputs, std::span<const ClassId> labels, Rows& gradient) const = 0;
+  virtual double loss(const Rows& outputs, std::span<const ClassId> labels, Rows& gradient) const;
 
   /// The matrix now in force between the last layer and the loss.
-  virtual Matrix costs() const = 0;
+  Matrix costs() const;
+
+  /// How well the network would meet the goal if training ended now, for choosing among epochs.
+  /// Smooth in the outputs; higher is better; 0 for empty evidence.
+  double score(const Evidence& evidence) const;
 
   /// How the trained network's outputs become probabilities and answers.
-  virtual Decider conclude(const Evidence& evidence) const = 0;
+  Decider conclude(const Evidence& evidence) const;
+
+ protected:
+  const MethodOptions& options() const { return setup_.options; }
+  const Goal& goal() const { return setup_.goal; }
+
+  /// Puts a matrix in force, given as logarithms. It is scaled so that its largest entry is 1.
+  void set_log_costs(const Matrix& log_costs);
+
+  /// Whether `update_costs` reads the evidence.
+  virtual bool learns() const { return false; }
+
+  /// What turns the trained outputs into log probabilities for equal shares: see `make_decider`.
+  virtual Vector shift() const;
+
+ private:
+  MethodSetup setup_;
+  Rows log_costs_;
 };
 
 /// What `--method` accepts.
