@@ -5,11 +5,14 @@ target_compile_definitions(cosen_core PUBLIC COSEN_VERSION="${PROJECT_VERSION}")
 cosen_room(data USES core
   PRIVATE PkgConfig::vips PkgConfig::spng PkgConfig::turbojpeg PkgConfig::xxhash PkgConfig::zip ZLIB::ZLIB)
 
-cosen_room(costs USES core PRIVATE lbfgs)
+cosen_room(costs USES core PRIVATE lbfgs Boost::boost PkgConfig::glib)
 
 cosen_room(nn USES core)
 
 cosen_room(engine USES nn PRIVATE dnnl PkgConfig::highway)
+# The kernels keep vectors in arrays, which vectors of no fixed size forbid; Arm uses NEON.
+target_compile_definitions(cosen_engine PUBLIC
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 cosen_room(model USES data costs engine
   PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash)

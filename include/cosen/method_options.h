@@ -16,8 +16,8 @@ struct MethodOptions {
   std::string method = "cosen";
   /// "ce", "mse" or "hinge". A method that is itself a loss takes only the default.
   std::string loss = "ce";
-  /// How outputs become answers: "argmax", "fitted" to held-out images for the goal, or "auto"
-  /// for the method's own way.
+  /// How outputs become answers: "argmax", "bayes", "fitted" to held-out images for the goal, or
+  /// "auto" for the method's own way.
   std::string rule = "auto";
   /// How far the costs move towards their target before each epoch, from 0 to 1.
   double step = 0.5;

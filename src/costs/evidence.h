@@ -5,6 +5,7 @@
 
 #include "core/matrix.h"
 #include "core/types.h"
+#include "costs/goal.h"
 
 namespace cosen {
 
@@ -27,8 +28,12 @@ std::vector<Indices> group_by_class(std::span<const ClassId> labels, int classes
 /// At most `most` of `indices`, evenly spaced.
 Indices spread(const Indices& indices, std::size_t most);
 
-/// The outputs and labels of about `most` samples at the most. Only the largest classes lose any.
-Evidence thin(const Evidence& evidence, int classes, std::size_t most);
+/// The labels and about `most_outputs` numbers of the outputs. Only the largest classes lose
+/// samples, and a class with a recall floor keeps enough for any floor.
+Evidence thin(const Evidence& evidence, const Goal& goal, std::size_t most_outputs);
+
+/// A size for `thin` at which a fit before every epoch takes little of that epoch's time.
+constexpr std::size_t outputs_per_epoch = 200'000;
 
 /// Entry (p, q) is the share of class p's samples whose largest output is q. A class without
 /// samples has a row of zeros.

@@ -27,7 +27,8 @@ std::vector<std::string> unsupported_floors(const Goal& goal, std::span<const in
                                             std::span<const std::string> class_names);
 
 /// One threshold for each floor. With too few images it lets them all through, and with none it
-/// changes no answer. Floors that cannot hold together each get the threshold they would have alone.
+/// changes no answer. Floors that cannot hold together each get the threshold they would have
+/// alone.
 Vector fit_thresholds(const Goal& goal, const Evidence& evidence);
 
 /// For each sample, the class whose threshold it passes by the most, if it passes any.

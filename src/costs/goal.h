@@ -63,4 +63,11 @@ std::string_view describe_shares(const Goal& goal);
 /// log probabilities for equal shares, it gives scores whose largest suits the goal.
 Vector importance(const Goal& goal);
 
+/// What each answer adds to the cost of a training image, such that the mean over the training set
+/// is the goal's at its own shares. Without a cost matrix, every mistake costs the same.
+Matrix costs_per_training_image(const Goal& goal);
+
+/// `costs` less each row's least, which no answer can avoid, and scaled so that the largest is 1.
+Matrix regret(const Matrix& costs);
+
 }  // namespace cosen

@@ -13,6 +13,7 @@
 #include "costs/decider.h"
 #include "costs/evidence.h"
 #include "costs/goal.h"
+#include "costs/losses.h"
 
 namespace cosen {
 
@@ -23,10 +24,12 @@ struct HiddenLayer {
   Eigen::RowVectorXf bias;
 };
 
-/// What every method is made from. `goal.counts` holds the training set's class sizes.
+/// What every method is made from.
 struct MethodSetup {
   MethodOptions options;
   Goal goal;
+  /// The number of images in each class that the network will train on.
+  std::vector<int> counts;
   Rule rule = Rule::argmax;
 };
 
@@ -78,9 +81,14 @@ class Method {
  protected:
   const MethodOptions& options() const { return setup_.options; }
   const Goal& goal() const { return setup_.goal; }
+  const std::vector<int>& counts() const { return setup_.counts; }
+  int classes() const { return goal().classes(); }
 
   /// Puts a matrix in force, given as logarithms. It is scaled so that its largest entry is 1.
   void set_log_costs(const Matrix& log_costs);
+
+  /// One sample's part in `loss`: the loss that the options name, under the costs in force.
+  virtual SampleLoss sample_loss(const Row& outputs, ClassId label) const;
 
   /// Whether `update_costs` reads the evidence.
   virtual bool learns() const { return false; }
@@ -90,13 +98,14 @@ class Method {
 
  private:
   MethodSetup setup_;
+  LossFunction loss_;
   Rows log_costs_;
 };
 
 /// What `--method` accepts.
 std::vector<std::string> method_names();
 
-/// `counts` holds the number of training images in each class.
+/// `counts` holds the number of images in each class that the network will train on.
 std::unique_ptr<Method> make_method(const MethodOptions& options, std::span<const int> counts,
                                     const Goal& goal);
 

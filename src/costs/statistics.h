@@ -7,13 +7,16 @@
 
 namespace cosen {
 
-/// A share seen in `trials` trials, with Wilson's interval, which stays wide at 5 of 5. With several
-/// `comparisons`, that many such intervals hold together.
+/// A share seen in `trials` trials, with Wilson's interval, which stays wide at 5 of 5. With
+/// several `comparisons`, that many such intervals hold together.
 Estimate proportion(double share, double trials, int comparisons = 1);
 
 /// The weighted mean of independent estimates. Each side of its interval joins the same side of
 /// theirs in quadrature, so lopsided intervals stay lopsided. Without `weights`, all count alike.
 Estimate weighted_mean(std::span<const Estimate> parts, std::span<const double> weights = {});
+
+/// The chance of at most `events` in `trials` independent trials.
+double binomial_at_most(int events, int trials, double chance);
 
 /// The mean of one figure over several runs.
 struct Mean {
