@@ -3,7 +3,8 @@ target_include_directories(cosen_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PRO
 target_compile_definitions(cosen_core PUBLIC COSEN_VERSION="${PROJECT_VERSION}")
 
 cosen_room(data USES core
-  PRIVATE PkgConfig::vips PkgConfig::spng PkgConfig::turbojpeg PkgConfig::xxhash PkgConfig::zip ZLIB::ZLIB)
+  PRIVATE PkgConfig::vips PkgConfig::spng PkgConfig::turbojpeg PkgConfig::xxhash PkgConfig::zip ZLIB::ZLIB
+          PkgConfig::glib)
 
 cosen_room(costs USES core PRIVATE lbfgs Boost::boost PkgConfig::glib)
 
@@ -20,6 +21,8 @@ cosen_room(model USES data costs engine
 cosen_room(train USES model)
 
 cosen_room(report USES core PRIVATE nlohmann_json::nlohmann_json PkgConfig::glib)
+cosen_embed(cosen_report report/html/templates report/html/templates.h report_templates)
+target_include_directories(cosen_report SYSTEM PRIVATE ${mustache_INCLUDE_DIR})
 
 cosen_room(api USES train report)
 

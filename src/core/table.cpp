@@ -1,0 +1,188 @@
+#include "core/table.h"
+
+#include <csv.h>
+#include <glib.h>
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+#include <utility>
+
+#include "core/fail.h"
+#include "core/files.h"
+
+namespace cosen {
+namespace {
+
+/// Room for a few million images in a list; anything larger was named by mistake.
+constexpr std::size_t most_megabytes = 256;
+constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+constexpr std::string_view separator_line = "sep=";
+/// The rarest in ordinary text comes first, and wins a tie.
+constexpr std::string_view separators = "\t;,";
+
+/// A cell without the space around it, or the apostrophe that keeps it from running as a formula.
+std::string clean_cell(std::string_view cell) {
+  const auto is_space = [](const char* at) { return g_unichar_isspace(g_utf8_get_char(at)) != 0; };
+  const char* begin = cell.data();
+  const char* end = begin + cell.size();
+  while (begin < end && is_space(begin)) begin = g_utf8_next_char(begin);
+  while (begin < end && is_space(g_utf8_prev_char(end))) end = g_utf8_prev_char(end);
+  cell = {begin, end};
+  if (cell.starts_with('\'') && cell.substr(1, 1).find_first_of("=+-@") == 0) cell.remove_prefix(1);
+  return std::string(cell);
+}
+
+/// Collects what libcsv finds.
+struct Parse {
+  std::vector<TableRow> rows;
+  TableRow row{.number = 1};
+  int last_line_end = 0;
+  bool complete = false;
+
+  static void add_cell(void* text, std::size_t size, void* self) {
+    static_cast<Parse*>(self)->row.cells.push_back(
+        clean_cell({static_cast<const char*>(text), size}));
+  }
+
+  static void end_row(int line_end, void* self) {
+    auto& [rows, row, last_line_end, complete] = *static_cast<Parse*>(self);
+    const bool after_return = std::exchange(last_line_end, line_end) == '\r';
+    if (after_return && line_end == '\n' && row.cells.empty()) return;
+    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+    TableRow ended = std::exchange(row, {.number = row.number + 1});
+    if (!ended.cells.empty()) rows.push_back(std::move(ended));
+  }
+};
+
+/// Strict, because a stray quotation mark would otherwise swallow the rows after it unnoticed.
+Parse parse(std::string_view text, char separator) {
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  Parse result;
+  result.complete = csv_parse(&parser, text.data(), text.size(), Parse::add_cell, Parse::end_row,
+                              &result) == text.size() &&
+                    csv_fini(&parser, Parse::add_cell, Parse::end_row, &result) == 0;
+  return result;
+}
+
+/// The separator that splits the longest run of rows. A false one, such as a decimal comma or a
+/// semicolon in a remark, fails to split the header at least.
+char find_separator(std::string_view text) {
+  char best = ',';
+  std::size_t longest_run = 0;
+  for (const char separator : separators) {
+    if (text.find(separator) == std::string_view::npos) continue;
+    std::size_t run = 0;
+    for (const TableRow& row : parse(text, separator).rows) {
+      run = row.cells.size() > 1 ? run + 1 : 0;
+      if (run > longest_run) {
+        longest_run = run;
+        best = separator;
+      }
+    }
+  }
+  return best;
+}
+
+/// Whether `text` is digits in threes with `mark` between them, as in "12,345,678".
+bool is_in_thousands(std::string_view text, char mark) {
+  constexpr std::size_t period = 4;
+  if (text.size() <= period || text.size() % period == 0 || text.starts_with('0')) return false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const bool mark_is_due = (text.size() - i) % period == 0;
+    if (mark_is_due ? text[i] != mark : g_ascii_isdigit(text[i]) == 0) return false;
+  }
+  return true;
+}
+
+/// The number that `text` spells if its decimal mark is `mark`.
+std::optional<double> read_number(std::string_view text, char mark) {
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  if (text.empty() || (text[0] != mark && g_ascii_isdigit(text[0]) == 0)) return {};
+
+  const char other_mark = mark == '.' ? ',' : '.';
+  const std::string_view whole = text.substr(0, text.find(mark));
+  std::string plain(whole);
+  if (is_in_thousands(whole, other_mark)) std::erase(plain, other_mark);
+  plain += text.substr(whole.size());
+  if (plain.find(other_mark) != std::string::npos) return {};
+  std::ranges::replace(plain, ',', '.');
+
+  double value = 0;
+  const auto [end, problem] = std::from_chars(plain.data(), plain.data() + plain.size(), value);
+  if (problem != std::errc() || *end != '\0') return {};
+  return negative ? -value : value;
+}
+
+std::optional<char> find_decimal_mark(const std::vector<TableRow>& rows) {
+  bool point = false;
+  bool comma = false;
+  for (const TableRow& row : rows) {
+    for (const std::string& cell : row.cells) {
+      const bool with_point = read_number(cell, '.').has_value();
+      const bool with_comma = read_number(cell, ',').has_value();
+      if (with_point != with_comma) (with_point ? point : comma) = true;
+    }
+  }
+  if (point == comma) return {};
+  return point ? '.' : ',';
+}
+
+}  // namespace
+
+std::string Table::place(const TableRow& row) const {
+  return fmt::format("{}, row {}", name, row.number);
+}
+
+Table read_table(const std::filesystem::path& path) {
+  Table table{.name = path.string()};
+  const MappedFile file(path);
+  std::string_view text = file.bytes();
+  if (text.size() > most_megabytes << 20U) {
+    fail("{}: is larger than the {} MB that a table may be.", table.name, most_megabytes);
+  }
+  if (g_utf8_validate_len(text.data(), text.size(), nullptr) == 0) {
+    fail(R"({}: is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".)", table.name);
+  }
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+
+  if (text.starts_with(separator_line) && text.find_first_of("\r\n") == separator_line.size() + 1) {
+    table.separator = text[separator_line.size()];
+    text.remove_prefix(separator_line.size() + 1);
+  } else {
+    table.separator = find_separator(text);
+  }
+  Parse parsed = parse(text, table.separator);
+  if (!parsed.complete) {
+    fail(
+        "{}: a quotation mark is out of place or never closed. Quote the whole cell, and double "
+        "each quotation mark within it.",
+        table.place(parsed.row));
+  }
+  if (parsed.rows.empty()) fail("{}: is empty.", table.name);
+  table.rows = std::move(parsed.rows);
+  table.decimal_mark = find_decimal_mark(table.rows);
+  return table;
+}
+
+double parse_number(std::string_view cell, const Table& table, std::string_view context) {
+  const std::optional<double> with_point = read_number(cell, '.');
+  const std::optional<double> with_comma = read_number(cell, ',');
+  if (!with_point && !with_comma) {
+    if (cell.empty()) fail("{}: is empty. It needs a number.", context);
+    fail("{}: \"{}\" is not a number. Write one such as 20 or 0.5.", context, cell);
+  }
+  if (!with_point) return *with_comma;
+  if (!with_comma || with_point == with_comma) return *with_point;
+  if (table.decimal_mark) return table.decimal_mark == '.' ? *with_point : *with_comma;
+  // Where commas part the cells, a point is the decimal mark as a matter of course.
+  if (table.separator == ',' && cell.find('.') != std::string_view::npos) return *with_point;
+  fail("{}: \"{}\" could be {} or {}. Leave out the thousands separator, or add a fourth decimal.",
+       context, cell, *with_point, *with_comma);
+}
+
+}  // namespace cosen
