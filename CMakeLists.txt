@@ -11,6 +11,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
 include(cmake/dependencies.cmake)
+include(cmake/embed.cmake)
 include(cmake/rooms.cmake)
 
 add_subdirectory(src)

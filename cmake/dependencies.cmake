@@ -29,3 +29,5 @@ endfunction()
 cosen_find_library(csv csv.h)
 cosen_find_library(dnnl oneapi/dnnl/dnnl.hpp)
 cosen_find_library(lbfgs lbfgs.h)
+
+find_path(mustache_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)

@@ -1,0 +1,26 @@
+/// Results as text for a terminal. Each text ends with a line break.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "cosen/inspection.h"
+#include "cosen/results.h"
+
+namespace cosen {
+
+/// The closing table: balanced accuracy and each class's recall, then the other figures.
+/// Of many classes it lists the weakest.
+std::string to_text(const Results& results);
+
+/// A table for each measure and, for a few classes and methods, each class's recall.
+std::string to_text(const Comparison& comparison);
+
+/// Class counts as bars, image sizes, and each kind of problem with its first few cases.
+std::string to_text(const Inspection& inspection);
+
+/// Balanced accuracy and each class's recall, in a column for each of `runs` under its title.
+/// The rows are the first run's classes; the others' are matched by name.
+std::string recall_side_by_side(std::span<const std::string> titles, std::span<const Results> runs);
+
+}  // namespace cosen
