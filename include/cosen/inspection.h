@@ -68,7 +68,7 @@ struct Inspection {
   std::vector<std::string> missing_from_test;
   /// Classes with too few images for their recall to mean much.
   std::vector<std::string> too_small;
-  /// Classes whose names differ from another's only in letter case or in how accents are encoded.
+  /// Classes whose names are probably one name typed two ways: "Cat" and "cat", "1" and "1.0".
   std::vector<std::string> named_alike;
 
   /// One plain sentence for each kind of thing above that puts figures in doubt.

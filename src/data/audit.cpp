@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <tuple>
 
-#include "core/names.h"
 #include "data/naming.h"
 
 namespace cosen {
@@ -48,7 +48,9 @@ std::vector<Inspection::Size> count_sizes(const Images& images) {
   std::vector<Inspection::Size> sizes;
   sizes.reserve(counts.size());
   for (const auto& [size, count] : counts) sizes.push_back({size.first, size.second, count});
-  std::ranges::stable_sort(sizes, std::greater(), &Inspection::Size::images);
+  std::ranges::sort(sizes, std::greater(), [](const Inspection::Size& size) {
+    return std::tuple(size.images, size.width, size.height);
+  });
   return sizes;
 }
 
@@ -92,7 +94,9 @@ std::vector<std::string> find_named_alike(const std::vector<std::string>& names)
   for (const std::string& name : names) {
     g_autofree char* folded = g_utf8_casefold(name.c_str(), -1);
     g_autofree char* normal = g_utf8_normalize(folded, -1, G_NORMALIZE_ALL);
-    spellings[g_strstrip(normal)].push_back(name);
+    std::string plain = g_strstrip(normal);
+    if (plain.ends_with(".0") || plain.ends_with('.')) plain.erase(plain.rfind('.'));
+    spellings[plain].push_back(name);
   }
   std::vector<std::string> alike;
   for (const auto& [normal, group] : spellings) {
@@ -101,30 +105,25 @@ std::vector<std::string> find_named_alike(const std::vector<std::string>& names)
   return alike;
 }
 
+const std::string& example(const Inspection::Copies& copies) { return copies.names[0]; }
+const std::string& example(const auto& image) { return image.name; }
+
 std::vector<std::string> findings_of(const Inspection& inspection) {
   std::vector<std::string> findings;
-  const auto say = [&](std::string_view what, const std::vector<std::string>& names) {
-    if (!names.empty()) findings.push_back(fmt::format("{}: {}.", what, name_some(names)));
+  const auto count = [&](std::string_view verb, const auto& images, std::string_view which) {
+    if (images.empty()) return;
+    findings.push_back(fmt::format("{} {} {}, such as \"{}\".", verb,
+                                   counted(images.size(), "image"), which, example(images[0])));
   };
-  const auto first_names = [](const std::vector<Inspection::Copies>& sets) {
-    std::vector<std::string> names;
-    names.reserve(sets.size());
-    for (const Inspection::Copies& set : sets) names.push_back(set.names[0]);
-    return names;
-  };
-  const auto images = [](const auto& list) { return counted(list.size(), "image"); };
+  count("Left out", inspection.unreadable, "that could not be read");
+  count("Left out", inspection.leaks,
+        "with a copy or a member of the same group among the held-out images");
+  count("Found", inspection.conflicts, "with a copy under another label");
+  count("Found", inspection.duplicates, "with a duplicate");
 
-  say(fmt::format("Left out {} that could not be read", images(inspection.unreadable)),
-      names_of(inspection.unreadable));
-  say(fmt::format("Left out {} with a copy or a member of the same group among the test or "
-                  "validation images, which would flatter the figures",
-                  images(inspection.leaks)),
-      names_of(inspection.leaks));
-  say(fmt::format("Found {} with copies under different labels", images(inspection.conflicts)),
-      first_names(inspection.conflicts));
-  say(fmt::format("Found {} with duplicates, which are never used in two splits",
-                  images(inspection.duplicates)),
-      first_names(inspection.duplicates));
+  const auto say = [&](std::string_view what, const std::vector<std::string>& classes) {
+    if (!classes.empty()) findings.push_back(fmt::format("{}: {}.", what, name_some(classes)));
+  };
   say("Kept as separate classes, though named alike", inspection.named_alike);
   say("No usable images, so left out", inspection.empty_classes);
   say("No training images, so never predicted", inspection.untrained_classes);

@@ -89,7 +89,7 @@ class Quotas {
 std::vector<ClassId> rarest_first(const std::vector<int>& sizes) {
   std::vector<ClassId> order(sizes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](ClassId label) { return sizes[label]; });
+  std::ranges::sort(order, {}, [&](ClassId label) { return std::pair(sizes[label], label); });
   return order;
 }
 
@@ -136,8 +136,8 @@ std::vector<Indices> folds(std::span<const ClassId> labels, std::span<const int>
   const std::vector<int> sizes = class_sizes(labels, from);
   std::vector<Bundle> bundles = shuffled_bundles(labels, groups, from, random);
   // The small groups come last, to even out what the large ones leave.
-  std::ranges::stable_sort(bundles, std::greater(),
-                           [](const Bundle& bundle) { return bundle.images.size(); });
+  std::ranges::sort(bundles, std::greater(),
+                    [](const Bundle& bundle) { return bundle.images.size(); });
 
   struct Fold {
     Indices images;
