@@ -14,17 +14,20 @@ constexpr double size_damping = 10;
 
 /// The priors' standard deviations: how far from theory a trained network tends to be.
 constexpr double log_scale_deviation = 0.5;
-constexpr double tilt_deviation = 0.3;
-constexpr double own_bias_deviation = 0.5;
+constexpr double tilt_deviation = 0.2;
+constexpr double own_bias_deviation = 0.3;
 
-/// The negative log posterior of the point (own biases..., log scale, tilt).
+/// The negative log posterior of the point (own biases..., log scale, tilt). The last two act on
+/// every class, so they are in smaller units: like curvatures halve the steps that the search
+/// takes.
 class Posterior {
  public:
   Posterior(const Evidence& evidence, Vector shift, std::span<const int> training_counts)
       : evidence_(&evidence),
         classes_(static_cast<int>(shift.size())),
+        unit_(1 / std::sqrt(2.0 * classes_)),
         shift_(std::move(shift)),
-        rarity_(-centred(log_training_shares(training_counts))),
+        rarity_(-unit_ * centred(log_training_shares(training_counts))),
         weights_(classes_),
         precisions_(classes_ + 2) {
     const std::vector<int> counts = count_labels(evidence.labels, classes_);
@@ -38,12 +41,12 @@ class Posterior {
     // Half of the noise in a class's own bias comes from the other classes' images.
     const double usual = weights_.dot(mass) / mass.sum();
     precisions_.head(classes_) = (weights_.array() + usual) / 2 / std::pow(own_bias_deviation, 2);
-    precisions_[classes_] = usual / std::pow(log_scale_deviation, 2);
-    precisions_[classes_ + 1] = usual / std::pow(tilt_deviation, 2);
+    precisions_[classes_] = usual / std::pow(log_scale_deviation / unit_, 2);
+    precisions_[classes_ + 1] = usual / std::pow(tilt_deviation / unit_, 2);
   }
 
   Calibration at(const Vector& point) const {
-    return {std::exp(point[classes_]),
+    return {std::exp(unit_ * point[classes_]),
             shift_ + point[classes_ + 1] * rarity_ + point.head(classes_)};
   }
 
@@ -64,7 +67,7 @@ class Posterior {
       by_scale += weight * slope.row(i).dot(evidence_->outputs.row(i));
     }
     gradient.head(classes_) = by_bias.transpose().cast<double>();
-    gradient[classes_] = by_scale * calibration.scale;
+    gradient[classes_] = by_scale * calibration.scale * unit_;
     gradient[classes_ + 1] = gradient.head(classes_).dot(rarity_);
 
     const Vector pull = precisions_.cwiseProduct(point);
@@ -75,6 +78,7 @@ class Posterior {
  private:
   const Evidence* evidence_;
   int classes_;
+  double unit_;
   Vector shift_;
   Vector rarity_;
   Vector weights_;
@@ -88,9 +92,9 @@ Calibration calibrate(const Evidence& evidence, const Vector& shift,
                       std::span<const int> training_counts) {
   if (evidence.empty()) return {1, shift};
   const Posterior posterior(evidence, shift, training_counts);
-  Calibration calibration = posterior.at(minimise(posterior, static_cast<int>(shift.size()) + 2));
-  if (evidence.outdated) calibration.bias = shift;
-  return calibration;
+  const auto [scale, bias] =
+      posterior.at(minimise(std::cref(posterior), static_cast<int>(shift.size()) + 2));
+  return {scale, evidence.outdated ? shift : bias};
 }
 
 }  // namespace cosen

@@ -18,10 +18,13 @@ namespace {
 /// Sums of costs over any number of images then stay finite.
 constexpr double largest_cost = 1e30;
 
-std::string without_case(std::string_view text) {
-  const std::unique_ptr<char, decltype(&g_free)> folded(g_utf8_casefold(text.data(), text.size()),
-                                                        g_free);
-  return folded.get();
+/// Without letter case, and with one spelling for each accent: macOS has its own in folder names.
+std::string folded(std::string_view text) {
+  using Owned = std::unique_ptr<char, decltype(&g_free)>;
+  if (g_utf8_validate_len(text.data(), text.size(), nullptr) == 0) return std::string(text);
+  const Owned lower(g_utf8_casefold(text.data(), text.size()), g_free);
+  const Owned normal(g_utf8_normalize(lower.get(), -1, G_NORMALIZE_NFC), g_free);
+  return normal.get();
 }
 
 /// Finds classes by name, or by name in another letter case where only one class fits.
@@ -29,13 +32,12 @@ class ClassFinder {
  public:
   explicit ClassFinder(std::span<const std::string> names) : names_(names) {
     for (ClassId label = 0; label < std::ssize(names); ++label) {
-      by_folded_name_[without_case(names[label])].push_back(label);
+      by_folded_name_[folded(names[label])].push_back(label);
     }
   }
 
   std::optional<ClassId> find(std::string_view name) const {
-    const auto alike =
-        name.empty() ? by_folded_name_.end() : by_folded_name_.find(without_case(name));
+    const auto alike = name.empty() ? by_folded_name_.end() : by_folded_name_.find(folded(name));
     if (alike == by_folded_name_.end()) return std::nullopt;
     for (const ClassId label : alike->second) {
       if (alike->second.size() == 1 || names_[label] == name) return label;

@@ -27,8 +27,10 @@ constexpr double least_recall = 0.02;
 /// all images once there are this many of them.
 constexpr double images_worth_the_model = 10;
 
-/// The penalty on a squared offset for a class with one image's worth of evidence.
-constexpr double offset_penalty = 0.25;
+/// The penalty on a squared offset for a class with one image's worth of evidence. The best offsets
+/// for G-mean and F1 lie close to theory; those for the worst class can lie far from it.
+constexpr double offset_penalty = 2;
+constexpr double worst_class_offset_penalty = 0.25;
 
 /// An objective's value, and its slope by each class's recall and by its share of the answers.
 struct Slopes {
@@ -77,10 +79,9 @@ Rows membership_by_label(std::span<const ClassId> labels, int classes) {
 /// recall is as biased as the calibration, but far steadier than one from five labels.
 Rows blended_membership(const Rows& logits, std::span<const ClassId> labels, const Goal& goal) {
   Rows membership = membership_by_label(labels, goal.classes());
-  const Eigen::VectorXf sample_weights = membership.rowwise().sum();
-  const Rows believed = sample_weights.asDiagonal() * softmax(logits);
-  const Eigen::RowVectorXf totals = believed.colwise().sum();
   const std::vector<int> counts = count_labels(labels, goal.classes());
+  const Rows believed = softmax(affine(logits, 1, finite_log(shares_of(counts))));
+  const Eigen::RowVectorXf totals = believed.colwise().sum();
   for (ClassId label = 0; label < goal.classes(); ++label) {
     if (counts[label] == 0) continue;
     const auto trust = static_cast<float>(counts[label] / (counts[label] + images_worth_the_model));
@@ -167,12 +168,14 @@ Vector fit_offsets(const Goal& goal, const Rows& logits, std::span<const ClassId
 
   const SmoothGoal smooth(goal, blended_membership(logits, labels, goal));
   const std::vector<int> counts = count_labels(labels, goal.classes());
+  const double penalty =
+      goal.objective == Objective::worst_class ? worst_class_offset_penalty : offset_penalty;
   Vector penalties(goal.classes());
   for (ClassId label = 0; label < goal.classes(); ++label) {
     // The goal cannot see a class without samples, and would push it down to help the others.
     constexpr double pinned = 10;
     penalties[label] =
-        counts[label] == 0 ? pinned : offset_penalty / (counts[label] + images_worth_the_model);
+        counts[label] == 0 ? pinned : penalty / (counts[label] + images_worth_the_model);
   }
   // A sum over classes, not a mean, keeps the slope by one offset the same for any number of them.
   const auto to_minimise = [&](const Vector& change, Vector& gradient) {

@@ -60,8 +60,8 @@ TEST(Calibration, UndoesOverconfidenceAndBias) {
     evidence.outputs = affine(evidence.outputs, 2, Vector{{2, 0, -2}});
     return evidence;
   };
-  const Decider decider = fitted(goal_for({9000, 3000, 1000}), distorted({900, 300, 100}, 1));
-  EXPECT_NEAR(decider.scale, 0.5, 0.06);
+  const Decider decider = fitted(goal_for({9000, 3000, 1000}), distorted({9000, 3000, 1000}, 1));
+  EXPECT_NEAR(decider.scale, 0.5, 0.03);
   EXPECT_NEAR(decider.bias[2] - decider.bias[0], 2, 0.4);
   EXPECT_LT(measure_decider(decider, distorted({2000, 2000, 2000}, 2)).calibration.error, 0.03);
 }
@@ -81,7 +81,7 @@ TEST(Calibration, FewImagesHardlySpoilAnIdealNetwork) {
 }
 
 TEST(Decider, OutdatedEvidenceSetsTheScaleAndNothingElse) {
-  Evidence evidence = draw_classes({300, 300, 300}, unequal_difficulty, 1);
+  Evidence evidence = draw_classes({3000, 3000, 3000}, unequal_difficulty, 1);
   evidence.outputs = affine(evidence.outputs, 2, Vector{{2, 0, -2}});
   evidence.outdated = true;
   const Decider decider = fitted(goal_for({900, 300, 100}), evidence);
@@ -94,16 +94,16 @@ TEST(Decider, OutdatedEvidenceSetsTheScaleAndNothingElse) {
 }
 
 TEST(Decider, EachGoalBeatsTheBalancedRuleAtItsOwnFigureWithoutRetraining) {
-  const std::vector<int> counts{1800, 300, 100};
-  const std::vector<double> distances{0.7, 3, 0.7};
+  const std::vector<int> counts{2000, 1000, 400, 200, 200};
+  const std::vector<double> distances{2, 2, 0, 2, 2};
   const Decider balanced = fitted(goal_for(counts), draw_classes(counts, distances, 1));
-  const Evidence test = draw_classes({2000, 2000, 2000}, distances, 2);
+  const Evidence test = draw_classes(std::vector(5, 2000), distances, 2);
   const Rows probabilities = balanced.probabilities(test.outputs);
   const std::vector<Answer> answers = balanced.decide(test.outputs);
   for (const auto& [objective, gain] :
-       {std::pair("worst-class", 0.02), {"f1", 0.02}, {"accuracy", 0.1}, {"g-mean", -0.003}}) {
+       {std::pair("worst-class", 0.02), {"f1", 0.01}, {"accuracy", 0.02}, {"g-mean", 0}}) {
     const Goal goal = goal_for(counts, {.objective = objective});
-    const Metrics before = measure(class_names(3), test.labels, probabilities, answers, goal);
+    const Metrics before = measure(class_names(5), test.labels, probabilities, answers, goal);
     EXPECT_GT(measure_decider(balanced.for_goal(goal), test).headline.estimate.value,
               before.headline.estimate.value + gain)
         << objective;

@@ -95,6 +95,10 @@ TEST(CostFile, NamesThatAreNumbersOrDifferOnlyInCaseStayNames) {
   EXPECT_THAT(read(",a,A\na,0,7\nA,1,0\n", {"A", "a"}), ElementsAre(0, 1, 7, 0));
 }
 
+TEST(CostFile, AccentsMatchHoweverTheyAreEncoded) {
+  EXPECT_THAT(read(",\u00e9,b\n\u00e9,0,7\nb,1,0\n", {"e\u0301", "b"}), ElementsAre(0, 7, 1, 0));
+}
+
 TEST(CostFile, FaultsAreRefusedByRowAndColumn) {
   EXPECT_THAT(reading(",a,b\na,0,-1\nb,1,0\n"), fails_with("row 2, column \"b\"", "negative"));
   EXPECT_THAT(reading(",a,b\na,0,1\nb,NaN,0\n"), fails_with("row 3, column \"a\"", "not a number"));

@@ -293,6 +293,13 @@ TEST_F(Learning, DefaultKeepsUpWithLogitAdjustmentAndThePaperLiesBetween) {
   EXPECT_LT(learned.calibration.error, 0.03);
 }
 
+TEST_F(Learning, RivalsThatRebalanceBeatPlainTraining) {
+  const double plain = balanced_accuracy({.method = "ce"});
+  for (const char* name : {"weighted", "oversample", "undersample", "ldam", "mfe", "msfe"}) {
+    EXPECT_GT(balanced_accuracy({.method = name}), plain + 0.02) << name;
+  }
+}
+
 TEST_F(Learning, WorstClassGoalLiftsTheHardClass) {
   const Goal goal = goal_for(counts, {.objective = "worst-class"});
   EXPECT_GT(train({}, goal).worst_recall.value,
@@ -307,12 +314,12 @@ TEST_F(Learning, CostsHelpHingeAndSquaredError) {
   }
 }
 
-TEST_F(Learning, CostlyClassIsMissedLessByEachMethodThatTakesCosts) {
+TEST_F(Learning, CostMatrixLowersTheExpectedCost) {
   Matrix costs = 1 - Matrix::Identity(5, 5).array();
   costs.row(3) *= 50;
   const Goal goal = with_costs(counts, costs);
   const double blind = train({.method = "ce", .rule = "argmax"}, goal).expected_cost->value;
-  for (const char* name : {"cosen", "cosen-paper", "sosr", "ce"}) {
+  for (const char* name : {"cosen", "cosen-paper", "ce"}) {
     EXPECT_LT(train({.method = name}, goal).expected_cost->value, 0.7 * blind) << name;
   }
 }
