@@ -103,7 +103,7 @@ struct Results {
   Metrics metrics;  ///< Not read when `source` is `none`.
   /// A sentence for each thing about the data that puts the figures in doubt.
   std::vector<std::string> findings;
-  int unreadable = 0;  ///< How many files were left out.
+  int unreadable = 0;  ///< How many files were left out. One of `findings` says so too.
   std::optional<Training> training;
   Exhibits exhibits;
   Provenance provenance;

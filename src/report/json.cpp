@@ -209,7 +209,8 @@ std::string json_string(std::string_view text) { return compact(text); }
 
 std::string to_json(const Results& results) {
   const auto if_measured = [&](Json fields) {
-    if (results.source == Source::none) std::ranges::fill(fields, Json());
+    if (results.source != Source::none) return fields;
+    for (Json& field : fields) field = nullptr;
     return fields;
   };
   const std::optional<Training>& training = results.training;

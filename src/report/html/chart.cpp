@@ -7,8 +7,6 @@
 #include <cmath>
 #include <span>
 #include <string_view>
-#include <tuple>
-#include <utility>
 
 namespace cosen {
 namespace {
@@ -23,14 +21,22 @@ constexpr double plot_top = 10;
 constexpr double plot_bottom = 208;
 constexpr double most_steps = 5;
 
-/// Paths that start from a point's centre: circle, square, triangle and diamond.
-constexpr std::array<std::string_view, 4> markers = {
-    "m-3 0a3 3 0 106 0a3 3 0 10-6 0", "m-2.6-2.6h5.2v5.2h-5.2z", "m0-3.6l3.4 6h-6.8z",
-    "m0-3.6l3.6 3.6-3.6 3.6-3.6-3.6z"};
-constexpr std::string_view ring_marker = "m-6 0a6 6 0 1012 0a6 6 0 10-12 0";
-constexpr std::string_view speck_marker = "h.1";
 /// As in style.css.
 constexpr std::size_t colours = 5;
+constexpr double marker_radius = 3;
+/// A map is shown at twice the size of a chart, and is crowded.
+constexpr double map_marker_radius = 1.6;
+
+/// A path from a point's centre: by turns a circle, a square, a triangle and a diamond.
+std::string marker_path(std::size_t look, double radius) {
+  constexpr std::array<std::string_view, 4> shapes = {
+      "m-{0:g} 0a{0:g} {0:g} 0 1 0 {1:g} 0a{0:g} {0:g} 0 1 0-{1:g} 0",
+      "m-{0:g}-{0:g}h{1:g}v{1:g}h-{1:g}z", "m0-{0:g}l{0:g} {1:g}h-{1:g}z",
+      "m0-{0:g}l{0:g} {0:g}-{0:g} {0:g}-{0:g}-{0:g}z"};
+  constexpr std::array scales_to_even_weight = {1.0, 0.9, 1.1, 1.25};
+  radius *= scales_to_even_weight[look % shapes.size()];
+  return fmt::format(fmt::runtime(shapes[look % shapes.size()]), radius, 2 * radius);
+}
 
 /// The least of 1, 2, 5, 10, 20 and so on that reaches `least`.
 double round_step(double least) {
@@ -53,7 +59,7 @@ class Ruler {
         high_ = std::max(high_, stretched(point.*axis));
       }
     }
-    if (high_ == low_) high_ += 1;
+    if (high_ == low_) high_ += high_ == 0 ? 1 : std::abs(high_);
     if (scale == Scale::unmarked) return;
     step_ = round_step((high_ - low_) / most_steps);
     if (scale == Scale::count || scale == Scale::logarithmic) step_ = std::max(step_, 1.0);
@@ -99,15 +105,23 @@ bool can_show(const Axis& axis, double value) {
   return std::isfinite(value) && (axis.scale != Scale::logarithmic || value > 0);
 }
 
-/// `look` counts the coloured series before this one.
-View series_view(const Series& series, std::size_t look, const Ruler& x, const Ruler& y) {
-  std::string style = fmt::format("colour{}", look % colours);
-  std::string_view marker = markers[look % markers.size()];
-  if (series.style == Style::ring) std::tie(style, marker) = std::pair("ring", ring_marker);
-  if (series.style == Style::guide) std::tie(style, marker) = std::pair("guide", "");
-  if (series.style == Style::backdrop)
-    std::tie(style, marker) = std::pair("backdrop", speck_marker);
+/// A series' class in style.css, and its marker.
+struct Appearance {
+  std::string style;
+  std::string marker;
+};
 
+/// `look` counts the coloured series before this one.
+Appearance appearance(Style style, std::size_t look, double radius) {
+  if (style == Style::ring) return {"ring", marker_path(0, 2 * radius)};
+  if (style == Style::guide) return {"guide", ""};
+  if (style == Style::backdrop) return {"backdrop", marker_path(0, 0.7 * radius)};
+  return {fmt::format("colour{}", look % colours), marker_path(look, radius)};
+}
+
+View series_view(const Series& series, std::size_t look, double radius, const Ruler& x,
+                 const Ruler& y) {
+  const auto [style, marker] = appearance(series.style, look, radius);
   const bool joined = series.style == Style::line || series.style == Style::guide;
   std::string line;
   std::string marks;
@@ -118,7 +132,7 @@ View series_view(const Series& series, std::size_t look, const Ruler& x, const R
   }
   return {{"name", unless_empty(series.name)},
           {"style", style},
-          {"marker", std::string(marker)},
+          {"marker", appearance(series.style, look, marker_radius).marker},
           {"line", unless_empty(line)},
           {"marks", marks}};
 }
@@ -134,15 +148,16 @@ Value chart_view(const Axis& x, const Axis& y, std::vector<Series> series) {
 
   const Ruler across(x.scale, series, &Point::x, plot_left, plot_right);
   const Ruler upward(y.scale, series, &Point::y, plot_bottom, plot_top);
+  const bool marked = x.scale != Scale::unmarked;
   List views;
   std::size_t look = 0;
   for (const Series& one : series) {
-    views.emplace_back(series_view(one, look, across, upward));
+    views.emplace_back(
+        series_view(one, look, marked ? marker_radius : map_marker_radius, across, upward));
     if (one.style == Style::line || one.style == Style::dots) ++look;
   }
-  return View{{"x_title", x.title},        {"y_title", y.title},
-              {"x_ticks", across.ticks()}, {"y_ticks", upward.ticks()},
-              {"series", views},           {"marked", x.scale != Scale::unmarked}};
+  return View{{"x_title", x.title},        {"y_title", y.title}, {"x_ticks", across.ticks()},
+              {"y_ticks", upward.ticks()}, {"series", views},    {"marked", marked}};
 }
 
 }  // namespace cosen

@@ -77,10 +77,8 @@ View recall_row(const Comparison& comparison, std::size_t c) {
 
 }  // namespace
 
-View findings_view(const std::vector<std::string>& findings, int unreadable) {
-  return {{"any", !findings.empty() || unreadable > 0},
-          {"sentences", each(findings, std::identity())},
-          {"unreadable", unreadable > 0 ? Value(counted(unreadable, "unreadable file")) : false}};
+Value findings_view(const std::vector<std::string>& findings) {
+  return findings.empty() ? Value(false) : View{{"sentences", each(findings, std::identity())}};
 }
 
 View repeat_view(const Provenance& provenance) {
@@ -128,17 +126,16 @@ std::string to_html(const Comparison& comparison) {
     return View{{"name", method.name}, {"time", duration(method.seconds)}};
   };
   const auto row = [&](std::size_t c) { return recall_row(comparison, c); };
-  return render("comparison.html",
-                {{"goal", comparison.goal},
-                 {"source", measured_on(comparison.source, comparison.images)},
-                 {"seeds", counted(comparison.seeds.size(), "seed")},
-                 {"reference", comparison.methods.at(comparison.reference).name},
-                 {"leader", measured ? leader_view(comparison) : Value(false)},
-                 {"findings", findings_view(comparison.findings, comparison.unreadable)},
-                 {"measures", measures},
-                 {"methods", each(comparison.methods, method_view)},
-                 {"recall", folded_rows(comparison.classes.size(), row)},
-                 {"repeat", repeat_view(comparison.provenance)}});
+  return render("comparison.html", {{"goal", comparison.goal},
+                                    {"source", measured_on(comparison.source, comparison.images)},
+                                    {"seeds", counted(comparison.seeds.size(), "seed")},
+                                    {"reference", comparison.methods.at(comparison.reference).name},
+                                    {"leader", measured ? leader_view(comparison) : Value(false)},
+                                    {"findings", findings_view(comparison.findings)},
+                                    {"measures", measures},
+                                    {"methods", each(comparison.methods, method_view)},
+                                    {"recall", folded_rows(comparison.classes.size(), row)},
+                                    {"repeat", repeat_view(comparison.provenance)}});
 }
 
 }  // namespace cosen

@@ -27,7 +27,7 @@ List examples_view(std::span<const Example> examples, std::span<const std::strin
                    std::size_t most);
 
 /// For findings.html.
-View findings_view(const std::vector<std::string>& findings, int unreadable);
+Value findings_view(const std::vector<std::string>& findings);
 
 /// For repeat.html.
 View repeat_view(const Provenance& provenance);

@@ -52,6 +52,7 @@ View class_view(const ClassRow& row) {
   return {{"name", row.name},
           {"trained", row.training_images ? grouped(*row.training_images) : "–"},
           {"images", grouped(row.images)},
+          {"measured_on", counted(row.images, "image")},
           {"recall", row.recall ? estimate_view(*row.recall) : Value(false)},
           {"precision", row.precision ? estimate_view(*row.precision) : Value(false)},
           {"why_not", row.recall ? "" : why_not_measured(row)}};
@@ -83,7 +84,7 @@ Value summary_section(const Results& results, const std::vector<ClassRow>& class
   const Metrics& metrics = results.metrics;
   View view = {{"goal", results.goal},
                {"source", measured_on(results.source, metrics.images)},
-               {"findings", findings_view(results.findings, results.unreadable)}};
+               {"findings", findings_view(results.findings)}};
   if (results.source == Source::none) return view;
 
   const Headline balanced = overall_figures(metrics).front();
