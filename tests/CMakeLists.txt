@@ -21,10 +21,12 @@ cosen_room_tests(nn)
 
 cosen_room_tests(engine PkgConfig::highway)
 
-cosen_room_tests(model nlohmann_json::nlohmann_json)
+cosen_room_tests(model PkgConfig::xxhash)
 
 cosen_room_tests(train)
 
 cosen_room_tests(report nlohmann_json::nlohmann_json)
 
 cosen_room_tests(api nlohmann_json::nlohmann_json)
+
+add_subdirectory(reference)

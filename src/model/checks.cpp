@@ -14,7 +14,7 @@ namespace cosen {
 namespace {
 
 /// Far above any size that a classifier is trained at; one such colour image takes 200 MB.
-constexpr int longest_side = 8192;
+constexpr std::size_t most_pixels = 8192 * 8192;
 
 bool within(int value, int least, int most) { return least <= value && value <= most; }
 
@@ -29,7 +29,7 @@ void check_values(const std::string& name, std::span<const float> values) {
 
 void check_preprocessing(const Preprocessing& preprocessing, Shape network_input) {
   const auto& [shape, crop, window] = preprocessing;
-  if (!within(shape.height, 1, longest_side) || !within(shape.width, 1, longest_side) ||
+  if (shape.height < 1 || shape.width < 1 || shape.pixels() > most_pixels ||
       (shape.channels != 1 && shape.channels != 3) ||
       (network_input.channels != 3 && network_input.channels != shape.channels)) {
     fail("the network cannot take images of {} x {} pixels with {} channels", shape.width,

@@ -136,7 +136,7 @@ TEST_F(ModelFile, ARightChecksumDoesNotExcuseAWrongDescription) {
       {"[100,4]", "[100,4,1]", "3 classes in the goal"},
       {"[0,1,0]", "[0,2,0]", "decision rule"},
       {R"("class":1)", R"("class":2)", "decision rule"},
-      {R"("height":16)", R"("height":100000)", "100000 pixels"},
+      {R"("height":16)", R"("height":9000000)", "9000000 pixels"},
       {R"("left":1)", R"("left":2147483647)", "crop"},
       {R"("low":-0.1)", R"("low":5000)", "window"},
       {R"("shortcut":0)", R"("shortcut":70)", "norm"},

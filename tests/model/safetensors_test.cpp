@@ -29,10 +29,10 @@ TEST(Safetensors, EveryFloatTypeIsReadAndCountersAreSkipped) {
       R"({"half":)" + entry("F16", "2", "0,4") + R"(,"brain":)" + entry("BF16", "1", "4,6") +
           R"(,"single":)" + entry("F32", "1,1", "6,10") + R"(,"double":)" +
           entry("F64", "", "10,18") + R"(,"batches":)" + entry("I64", "", "18,26") + "}",
-      "\x00\x3c\x00\xc1"s + "\x40\x40"s + "\x00\x00\x00\x3f"s + "\0\0\0\0\0\0\x10\xc0"s +
+      "\x00\x3c\x00\xc1"s + "\x00\x40"s + "\x00\x00\x00\x3f"s + "\0\0\0\0\0\0\x10\xc0"s +
           std::string(8, '\1'));
   const Weights expected{{"half", {{2}, {1, -2.5}}},
-                         {"brain", {{1}, {3}}},
+                         {"brain", {{1}, {2}}},
                          {"single", {{1, 1}, {0.5}}},
                          {"double", {{}, {-4}}}};
   EXPECT_EQ(to_weights(parse_safetensors(bytes, "w")), expected);

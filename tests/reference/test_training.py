@@ -1,0 +1,96 @@
+"""Whole training steps match PyTorch's from the same weights."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pytest
+import torch
+from safetensors.torch import load_file, save_file
+from torch import nn
+from twin import Twin, load_twin
+
+STEPS = 3
+CLASSES = 10
+# As shares of how far a tensor has moved. Weights get more room, because rounding can put a value
+# on the other side of a ReLU, and that changes the gradient of every layer ahead of it.
+STATISTICS_TOLERANCE = 1e-3
+WEIGHTS_TOLERANCE = 2e-2
+ROUNDING = torch.finfo(torch.float32).eps
+
+
+@dataclass
+class Settings:
+    optimiser: str
+    learning_rate: float
+    weight_decay: float
+    head_rate: float = 2
+    batch_size: int = 8
+
+
+def make_optimiser(twin: Twin, settings: Settings) -> torch.optim.Optimizer:
+    head = twin.network["layers"][-1]["name"] + "."
+    groups = [
+        {
+            "params": [parameter],
+            "lr": settings.learning_rate * (settings.head_rate if name.startswith(head) else 1),
+            "weight_decay": settings.weight_decay if parameter.dim() > 1 else 0,
+        }
+        for name, parameter in twin.named_parameters()
+    ]
+    if settings.optimiser == "sgd":
+        return torch.optim.SGD(groups, momentum=0.9, nesterov=True)
+    return torch.optim.AdamW(groups)
+
+
+def train(
+    twin: Twin, images: torch.Tensor, labels: torch.Tensor, settings: Settings
+) -> list[float]:
+    optimiser = make_optimiser(twin, settings)
+    losses = []
+    for batch in torch.arange(len(labels)).split(settings.batch_size):
+        loss = nn.functional.cross_entropy(twin(twin.normalise(images[batch])), labels[batch])
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        losses.append(loss.item())
+    return losses
+
+
+@pytest.mark.parametrize(
+    ("network", "shape"),
+    [("resnet32", (32, 32, 3)), ("compact", (32, 32, 3)), ("compact", (28, 23, 1))],
+    ids=["resnet32", "compact", "compact-grey"],
+)
+# The weight decay is far above real use, so that it shows within a few small steps.
+@pytest.mark.parametrize(
+    "settings", [Settings("sgd", 1e-3, 0.5), Settings("adamw", 1e-5, 5)], ids=["sgd", "adamw"]
+)
+def test_losses_weights_and_running_statistics_match(
+    network: str,
+    shape: tuple[int, ...],
+    settings: Settings,
+    probe: Callable[..., None],
+    tmp_path: Path,
+) -> None:
+    torch.manual_seed(0)
+    count = STEPS * settings.batch_size
+    images = torch.randint(256, (count, *shape), dtype=torch.uint8)
+    labels = torch.randint(CLASSES, (count,))
+    save_file(
+        {"images": images, "targets": torch.eye(CLASSES)[labels]},
+        tmp_path / "input",
+        {name: str(value) for name, value in asdict(settings).items()},
+    )
+    probe("start", network, tmp_path / "input", tmp_path / "start")
+    probe("train", tmp_path / "start", tmp_path / "input", tmp_path / "end")
+    start, end = load_file(tmp_path / "start"), load_file(tmp_path / "end")
+
+    twin = load_twin(tmp_path / "start")
+    losses = train(twin, images, labels, settings)
+    assert end["losses"].flatten().tolist() == pytest.approx(losses, abs=1e-4)
+    for name, expected in twin.state_dict().items():
+        if expected.is_floating_point():
+            tolerance = STATISTICS_TOLERANCE if ".running_" in name else WEIGHTS_TOLERANCE
+            allowed = tolerance * (expected - start[name]).norm() + ROUNDING * expected.norm()
+            assert (end[name] - expected).norm() < allowed, name
