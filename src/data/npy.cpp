@@ -59,7 +59,7 @@ Array parse_npy(const std::string& name, std::string_view bytes,
   const std::size_t length_bytes = major_version == 1 ? 2 : 4;
   const std::size_t header_size = read_bits(take(length_bytes), /*big_endian=*/false);
   Array array = parse_header(name, std::string(take(header_size)));
-  array.data = {owner, take(size_in_bytes(array)).data()};
+  array.data = {owner, std::to_address(take(size_in_bytes(array)).begin())};
   return array;
 }
 
