@@ -1,7 +1,8 @@
 #include "report/class_rows.h"
 
-#include <functional>
 #include <string>
+#include <tuple>
+#include <utility>
 
 namespace cosen {
 namespace {
@@ -32,14 +33,14 @@ std::vector<ClassRow> class_rows(const Results& results) {
 
 Indices weakest_first(std::span<const ClassRow> rows) {
   Indices order = positions_where(rows, [](const ClassRow& row) { return row.recall.has_value(); });
-  std::ranges::stable_sort(order, {}, [&](std::size_t c) { return rows[c].recall->value; });
+  std::ranges::sort(order, {}, [&](std::size_t c) { return std::pair(rows[c].recall->value, c); });
   return order;
 }
 
 Indices commonest_first(std::span<const ClassRow> rows) {
   Indices order = positions_where(rows, [](const ClassRow&) { return true; });
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t c) { return rows[c].training_images.value_or(0); });
+  std::ranges::sort(
+      order, {}, [&](std::size_t c) { return std::pair(-rows[c].training_images.value_or(0), c); });
   return order;
 }
 
@@ -58,9 +59,10 @@ std::vector<ConfusedPair> most_confused(const Results& results) {
   }
   // As if each class had a few more images, all right: one mistake in one image proves little.
   constexpr double extra_images = 5;
-  std::ranges::stable_sort(pairs, std::greater(), [&](ConfusedPair pair) {
-    return metrics.confusion[pair.truth][pair.answer] /
-           (metrics.classes[pair.truth].images + extra_images);
+  std::ranges::sort(pairs, {}, [&](ConfusedPair pair) {
+    const double images = metrics.classes[pair.truth].images + extra_images;
+    return std::tuple(-metrics.confusion[pair.truth][pair.answer] / images, pair.truth,
+                      pair.answer);
   });
   return first(pairs, Exhibits::most_pairs);
 }

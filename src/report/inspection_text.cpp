@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "report/class_rows.h"
@@ -24,7 +25,9 @@ constexpr int bar_columns = 30;
 std::string class_bars(std::vector<Inspection::Class> classes) {
   using Class = Inspection::Class;
   if (classes.empty()) return {};
-  std::ranges::stable_sort(classes, std::greater(), &Class::total);
+  std::ranges::sort(classes, {}, [](const Class& row) {
+    return std::pair(-row.total(), std::string_view(row.name));
+  });
   const bool validation = std::ranges::any_of(classes, std::identity(), &Class::validation);
   const bool test = std::ranges::any_of(classes, std::identity(), &Class::test);
   const double largest = std::max(classes.front().total(), 1);
