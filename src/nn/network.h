@@ -56,6 +56,14 @@ struct Dropout {
 
 using Operation = std::variant<Convolution, BatchNorm, MaxPool, AveragePool, Dense, Dropout>;
 
+/// Joins lambdas into one visitor for `std::visit`.
+template <typename... Cases>
+struct Match : Cases... {
+  using Cases::operator()...;
+};
+template <typename... Cases>
+Match(Cases...) -> Match<Cases...>;
+
 struct Layer {
   /// The prefix of its weights' names, such as "layer1.0.conv1". Pretrained networks use timm's.
   std::string name;
@@ -77,9 +85,10 @@ struct Network {
   /// Each channel's values, from 0 to 1, enter as `(value - mean) / deviation`.
   std::array<float, 3> mean{0, 0, 0};
   std::array<float, 3> deviation{1, 1, 1};
-  /// In running order. The last is dense and gives one output per class.
+  /// In running order. A classifier's last is dense and gives one output per class.
   std::vector<Layer> layers;
 
+  int last() const { return static_cast<int>(layers.size()) - 1; }
   bool operator==(const Network&) const = default;
 };
 
@@ -97,7 +106,7 @@ class Shapes {
   std::vector<Shape> shapes_;
 };
 
-/// The multiplications that one image takes on its way through layers `first` to the last.
-double multiplications(const Network& network, int first = 0);
+/// The multiplications that one image takes on its way through the network.
+double multiplications(const Network& network);
 
 }  // namespace cosen

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+
+#include "engine/cpu/chunk.h"
+#include "engine/cpu/parameters.h"
+#include "nn/network.h"
+
+namespace cosen::cpu {
+
+/// A layer that treats each image alone, without its bias and ReLU. Lanes call it side by side.
+class Kernel {
+ public:
+  virtual ~Kernel() = default;
+
+  /// How many images it needs at a time to run well, or 0 if any number will do.
+  virtual int chunk_size() const { return 0; }
+
+  virtual void forward(const Chunk& chunk, const float* input, float* output) = 0;
+
+  /// Called once in each step, ahead of `backward`, if the input's gradient will be wanted.
+  virtual void prepare_backward() {}
+
+  /// Adds to the lane's gradient of the weights, and writes `input_gradient` unless it is null.
+  virtual void backward(const Chunk& chunk, const float* input, const float* output_gradient,
+                        float* input_gradient) = 0;
+};
+
+/// A layer's place in the network: all that a kernel needs besides the operation.
+struct Site {
+  Shape input;
+  Shape output;
+  int lanes = 1;
+  LayerParameters parameters;
+};
+
+/// Whether `make_winograd` can run this convolution, and faster than `make_convolution`.
+bool winograd_wins(const Convolution& convolution, Shape input);
+
+std::unique_ptr<Kernel> make_winograd(const Site& site);
+std::unique_ptr<Kernel> make_convolution(const Convolution& convolution, const Site& site);
+std::unique_ptr<Kernel> make_dense(const Site& site);
+std::unique_ptr<Kernel> make_max_pool(const MaxPool& pool, const Site& site);
+std::unique_ptr<Kernel> make_average_pool(const Site& site);
+
+/// What is dropped depends on `key`, which must outlive the kernel and change with each step.
+std::unique_ptr<Kernel> make_dropout(const Dropout& dropout, const Site& site,
+                                     const std::uint64_t& key);
+
+}  // namespace cosen::cpu

@@ -1,0 +1,104 @@
+#include "engine/cpu/parameters.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/parallel.h"
+#include "engine/cpu/flush_denormals.h"
+#include "engine/cpu/vector_math.h"
+
+namespace cosen::cpu {
+namespace {
+
+/// The floats that one thread updates at a time: few enough to stay in its cache meanwhile.
+constexpr std::size_t update_block = 16384;
+
+Parameter& add(const LayerParameters& to, const std::string& part, const Layout& plain,
+               const Layout& layout, bool learned) {
+  const std::string name = to.layer + '.' + part;
+  const Tensor& tensor = to.given.at(name);
+  const std::size_t size = floats_in(layout);
+  Parameter& parameter = to.all.emplace_back(name, tensor.dimensions, plain, layout, Buffer(size));
+  reorder(plain, tensor.values.data(), layout, parameter.values.data());
+  for (int lane = 0; learned && lane < to.learning_lanes; ++lane) {
+    parameter.gradients.emplace_back(size);
+  }
+  parameter.in_head = to.in_head;
+  return parameter;
+}
+
+Tensor export_tensor(const Parameter& parameter, const Buffer& buffer) {
+  Tensor tensor{parameter.dimensions, std::vector<float>(floats_in(parameter.plain))};
+  reorder(parameter.layout, buffer.data(), parameter.plain, tensor.values.data());
+  return tensor;
+}
+
+void update_block_of(Parameter& parameter, std::size_t begin, const Optimiser& optimiser,
+                     float learning_rate, std::int64_t step) {
+  const std::size_t count = std::min(update_block, parameter.values.size() - begin);
+  float* gradient = parameter.gradient(0) + begin;
+  for (const Buffer& other : std::span(parameter.gradients).subspan(1)) {
+    add_scaled(other.data() + begin, 1, count, gradient);
+    std::fill_n(other.data() + begin, count, 0);
+  }
+
+  const float rate = learning_rate * (parameter.in_head ? optimiser.head_rate : 1);
+  const float decay = parameter.dimensions.size() > 1 ? optimiser.weight_decay : 0;
+  float* values = parameter.values.data() + begin;
+  float* first_moment = parameter.first_moment.data() + begin;
+  if (optimiser.kind == Optimiser::Kind::sgd) {
+    sgd_step(gradient, count, rate, decay, values, first_moment);
+  } else {
+    adamw_step(gradient, count, rate, decay, step, values, first_moment,
+               parameter.second_moment.data() + begin);
+  }
+  std::fill_n(gradient, count, 0);
+}
+
+}  // namespace
+
+Parameter& LayerParameters::weight(const Dimensions& dimensions, const Layout& layout) const {
+  return add(*this, "weight", make_layout(dimensions, Order::oihw), layout, true);
+}
+
+Parameter& LayerParameters::vector(const std::string& part, bool learned) const {
+  const Layout layout = make_layout(given.at(layer + '.' + part).dimensions, Order::x);
+  return add(*this, part, layout, layout, learned);
+}
+
+Weights export_values(const std::deque<Parameter>& parameters) {
+  Weights weights;
+  for (const Parameter& each : parameters) weights[each.name] = export_tensor(each, each.values);
+  return weights;
+}
+
+Weights export_gradients(const std::deque<Parameter>& parameters) {
+  Weights gradients;
+  for (const Parameter& each : parameters) {
+    if (each.gradients.empty()) continue;
+    const Buffer sum(each.values.size());
+    for (const Buffer& part : each.gradients) add_scaled(part.data(), 1, sum.size(), sum.data());
+    gradients[each.name] = export_tensor(each, sum);
+  }
+  return gradients;
+}
+
+void optimise(std::deque<Parameter>& parameters, const Optimiser& optimiser, float learning_rate,
+              std::int64_t step) {
+  std::vector<std::pair<Parameter*, std::size_t>> blocks;
+  for (Parameter& parameter : parameters) {
+    if (parameter.gradients.empty()) continue;
+    const std::size_t size = parameter.values.size();
+    parameter.first_moment.at_least(size);
+    if (optimiser.kind == Optimiser::Kind::adamw) parameter.second_moment.at_least(size);
+    for (std::size_t begin = 0; begin < size; begin += update_block) {
+      blocks.emplace_back(&parameter, begin);
+    }
+  }
+  parallel_for(blocks.size(), [&](std::size_t index) {
+    [[maybe_unused]] const FlushDenormals flush;
+    update_block_of(*blocks[index].first, blocks[index].second, optimiser, learning_rate, step);
+  });
+}
+
+}  // namespace cosen::cpu

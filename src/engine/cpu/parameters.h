@@ -1,0 +1,55 @@
+/// A network's weights in the layouts that its kernels like best, and their optimiser.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/cpu/buffer.h"
+#include "engine/cpu/onednn.h"
+#include "engine/optimiser.h"
+#include "nn/weights.h"
+
+namespace cosen::cpu {
+
+struct Parameter {
+  std::string name;
+  Dimensions dimensions;
+  /// PyTorch's layout, and the kernel's.
+  Layout plain;
+  Layout layout;
+  Buffer values;
+  /// One for each lane, or none if it is not learned.
+  std::vector<Buffer> gradients;
+  /// The optimiser's running means of the gradient and of its square.
+  Buffer first_moment;
+  Buffer second_moment;
+  bool in_head = false;
+
+  float* gradient(int lane) const { return gradients[lane].data(); }
+};
+
+/// How one layer's kernels get their parameters.
+struct LayerParameters {
+  std::deque<Parameter>& all;
+  const Weights& given;
+  std::string layer;
+  /// The number of lanes, or 0 if the layer does not learn.
+  int learning_lanes = 0;
+  bool in_head = false;
+
+  /// The layer's weight, seen as having `dimensions` and stored in `layout`.
+  Parameter& weight(const Dimensions& dimensions, const Layout& layout) const;
+  /// A tensor with a number for each channel. Running statistics are not `learned`.
+  Parameter& vector(const std::string& part, bool learned = true) const;
+};
+
+Weights export_values(const std::deque<Parameter>& parameters);
+Weights export_gradients(const std::deque<Parameter>& parameters);
+
+/// Takes the optimiser's step number `step`, counted from 1, and clears the gradients.
+void optimise(std::deque<Parameter>& parameters, const Optimiser& optimiser, float learning_rate,
+              std::int64_t step);
+
+}  // namespace cosen::cpu

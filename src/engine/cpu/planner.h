@@ -1,0 +1,60 @@
+/// Turns a network's layers into the steps of a `Program`.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "engine/cpu/channel_layers.h"
+#include "engine/cpu/program.h"
+
+namespace cosen::cpu {
+
+/// What runs one layer: either `norm`, or `main` and then `bias`.
+struct LayerKernels {
+  std::optional<BatchNormKernel> norm;
+  std::unique_ptr<Kernel> main;
+  std::optional<BiasKernel> bias;
+};
+
+class Planner {
+ public:
+  using Value = Program::Value;
+
+  /// Layers from `first_learning` on run as in training. The kernels must outlive the program.
+  Planner(const Network& network, std::span<LayerKernels> kernels, int first_learning,
+          Program& program);
+
+  /// Adds the forward pass. `write_input` fills its one value with the network's input.
+  void add_forward(Program::Work write_input);
+  /// Adds the backward pass. `write_gradient` fills its one value with the outputs' gradient.
+  void add_backward(Program::Work write_gradient);
+
+  /// A layer's output, or the input for `Network::source`.
+  Value output(int layer) const { return outputs_[layer + 1]; }
+
+ private:
+  bool learns(int layer) const { return layer >= first_learning_; }
+  Value new_value(int layer) { return program_.add_value(shapes_[layer].size()); }
+  std::optional<int> shortcut(int layer) const;
+
+  Value add_layer(int layer);
+  Value add_normalising(int layer);
+
+  void add_layer_backward(int layer, Value gradient);
+  void add_norm_backward(int layer, Value gradient);
+  Value recall(int layer);
+  void send_gradient(int layer, Value gradient);
+
+  const Network& network_;
+  Shapes shapes_;
+  std::span<LayerKernels> kernels_;
+  int first_learning_;
+  Program& program_;
+  std::vector<Value> outputs_;
+  /// For the backward pass, by layer: the output if it has been computed again, and its gradient.
+  std::vector<Value> recalled_;
+  std::vector<Value> gradients_;
+};
+
+}  // namespace cosen::cpu

@@ -1,0 +1,81 @@
+/// The order in which work is done, and where its tensors live.
+///
+/// A layer at a time over a whole batch leaves small networks waiting for memory. Instead each
+/// thread takes a chunk of a few images through a whole stage of steps while it is in the cache,
+/// and threads meet only where the mathematics demands it: at batch norm's statistics. Kernels are
+/// therefore plain single-threaded code, and all fusion of layers happens here.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "engine/cpu/chunk.h"
+
+namespace cosen::cpu {
+
+class Program {
+ public:
+  /// A tensor with the same number of floats for each image.
+  using Value = int;
+  /// Stands for a value that a step can do without. Its data is null.
+  static constexpr Value none = -1;
+  /// The chunk's part of each value that a step names, in the same order.
+  using Data = std::array<float*, 3>;
+  using Work = std::function<void(const Chunk&, const Data&)>;
+
+  Value add_value(std::size_t floats_per_image);
+
+  /// `chunk_size` is how many images the step needs at a time to run well, or 0 if any will do.
+  void add_step(std::vector<Value> values, Work work, int chunk_size = 0);
+
+  /// Waits for the whole batch to get this far, then calls `then` with the batch's size.
+  void add_barrier(std::function<void(int)> then = {});
+
+  /// The number of stages so far. After a barrier, `run` can stop and start here.
+  std::size_t position() const { return stages_.size() - 1; }
+
+  /// Takes `images` images through the stages from `begin` up to `end`.
+  void run(std::span<Lane> lanes, int images, std::size_t begin, std::size_t end);
+
+ private:
+  struct Step {
+    std::vector<Value> values;
+    Work work;
+  };
+
+  struct Stage {
+    std::vector<Step> steps;
+    int chunk_size = 0;
+    std::function<void(int)> then;
+    /// The values that it shares with other stages.
+    std::vector<Value> shared;
+  };
+
+  struct Storage {
+    std::size_t floats_per_image = 0;
+    int first_step = -1;
+    int last_step = -1;
+    int first_stage = -1;
+    int last_stage = -1;
+    std::size_t offset = 0;
+
+    /// A value that never leaves one stage needs room for only a chunk in each lane.
+    bool local() const { return first_stage == last_stage; }
+  };
+
+  void allocate(int lanes, int images);
+  int chunk_size(const Stage& stage) const;
+  float* locate(Value value, const Chunk& chunk) const;
+  void run_lane(const Stage& stage, Lane& lane, int begin, int end) const;
+
+  std::vector<Stage> stages_{1};
+  std::vector<Storage> values_;
+  int steps_ = 0;
+  int capacity_ = 0;
+  Buffer shared_memory_;
+  std::vector<Buffer> local_memory_;
+};
+
+}  // namespace cosen::cpu

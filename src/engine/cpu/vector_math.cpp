@@ -1,0 +1,221 @@
+#include "engine/cpu/vector_math.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "engine/optimiser.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/cpu/vector_math.cpp"
+#include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): includes this file per target
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace cosen::cpu::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// Calls `body(tag, index)` for whole vectors up to `count`, then for the single floats left over.
+template <typename Body>
+HWY_INLINE void for_vectors(std::size_t count, const Body& body) {
+  const hn::ScalableTag<float> whole;
+  std::size_t index = 0;
+  for (; index + hn::Lanes(whole) <= count; index += hn::Lanes(whole)) body(whole, index);
+  for (; index < count; ++index) body(hn::CappedTag<float, 1>(), index);
+}
+
+void add_scaled(const float* values, float factor, std::size_t count, float* sum) {
+  for_vectors(count, [=](auto d, std::size_t i) HWY_ATTR {
+    StoreU(MulAdd(Set(d, factor), LoadU(d, values + i), LoadU(d, sum + i)), d, sum + i);
+  });
+}
+
+void mask_gradient(const float* output, std::size_t count, float* gradient) {
+  for_vectors(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto active = Gt(LoadU(d, output + i), Zero(d));
+    StoreU(IfThenElseZero(active, LoadU(d, gradient + i)), d, gradient + i);
+  });
+}
+
+void map_channels(ChannelMap map, const float* input, const float* other, Extent extent,
+                  float* output) {
+  const std::size_t size = extent.pixels * extent.channels;
+  for (std::size_t row = 0; row < size; row += extent.channels) {
+    for_vectors(extent.channels, [=](auto d, std::size_t c) HWY_ATTR {
+      auto y = MulAdd(LoadU(d, map.scale + c), LoadU(d, input + row + c), LoadU(d, map.shift + c));
+      if (other) y = MulAdd(LoadU(d, map.other_scale + c), LoadU(d, other + row + c), y);
+      // Unlike a maximum, this lets NaN through, so that divergence shows in the loss.
+      if (map.relu) y = IfThenZeroElse(Lt(y, Zero(d)), y);
+      StoreU(y, d, output + row + c);
+    });
+  }
+}
+
+void sum_channels(Centred a, Centred b, Extent extent, double* sums, double* products) {
+  // Floats add up a strip of pixels, and doubles add up the strips.
+  constexpr std::size_t strip = 256;
+  for (std::size_t first = 0; first < extent.pixels; first += strip) {
+    const std::size_t end = std::min(first + strip, extent.pixels) * extent.channels;
+    for_vectors(extent.channels, [=](auto d, std::size_t c) HWY_ATTR {
+      const auto a_centre = LoadU(d, a.centre + c);
+      const auto b_centre = LoadU(d, b.centre + c);
+      auto sum = Zero(d);
+      auto product = Zero(d);
+      for (std::size_t i = first * extent.channels + c; i < end; i += extent.channels) {
+        const auto value = Sub(LoadU(d, a.values + i), a_centre);
+        sum = Add(sum, value);
+        product = MulAdd(value, Sub(LoadU(d, b.values + i), b_centre), product);
+      }
+      for (const auto& [part, total] : {std::pair(&sum, sums), std::pair(&product, products)}) {
+        std::array<float, hn::MaxLanes(decltype(d)())> lanes{};
+        StoreU(*part, d, lanes.data());
+        for (std::size_t lane = 0; lane < Lanes(d); ++lane) total[c + lane] += lanes[lane];
+      }
+    });
+  }
+}
+
+/// The input pixels under one output pixel.
+struct Window {
+  int top, bottom, left, right;
+  Shape map;
+
+  /// Calls `visit` with the offset of each.
+  template <typename Visit>
+  HWY_INLINE void for_pixels(const Visit& visit) const {
+    for (int y = top; y < bottom; ++y) {
+      for (int x = left; x < right; ++x) visit((y * map.width + x) * map.channels);
+    }
+  }
+
+  template <typename Tag>
+  HWY_INLINE auto maximum(Tag d, const float* input) const {
+    auto largest = Set(d, std::numeric_limits<float>::lowest());
+    for_pixels([&](int at) HWY_ATTR { largest = Max(largest, LoadU(d, input + at)); });
+    return largest;
+  }
+};
+
+/// Calls `body(tag, window, channel, output offset)` for each vector of the output.
+template <typename Body>
+HWY_INLINE void for_windows(MaxPool pool, Shape in, Shape out, const Body& body) {
+  for (int y = 0; y < out.height; ++y) {
+    for (int x = 0; x < out.width; ++x) {
+      const int top = y * pool.stride - pool.padding;
+      const int left = x * pool.stride - pool.padding;
+      const Window window{std::max(top, 0), std::min(top + pool.kernel, in.height),
+                          std::max(left, 0), std::min(left + pool.kernel, in.width), in};
+      for_vectors(in.channels, [&](auto d, std::size_t c) HWY_ATTR {
+        body(d, window, c, (y * out.width + x) * out.channels + c);
+      });
+    }
+  }
+}
+
+void max_pool(MaxPool pool, Shape in, Shape out, const float* input, float* output) {
+  for_windows(pool, in, out, [=](auto d, Window window, std::size_t c, std::size_t at) HWY_ATTR {
+    StoreU(window.maximum(d, input + c), d, output + at);
+  });
+}
+
+void max_pool_backward(MaxPool pool, Shape in, Shape out, const float* input,
+                       const float* output_gradient, float* input_gradient) {
+  std::fill_n(input_gradient, in.size(), 0);
+  for_windows(pool, in, out, [=](auto d, Window window, std::size_t c, std::size_t at) HWY_ATTR {
+    const auto largest = window.maximum(d, input + c);
+    auto unclaimed = LoadU(d, output_gradient + at);
+    window.for_pixels([&](int pixel) HWY_ATTR {
+      const auto claims = Eq(LoadU(d, input + pixel + c), largest);
+      float* target = input_gradient + pixel + c;
+      StoreU(Add(LoadU(d, target), IfThenElseZero(claims, unclaimed)), d, target);
+      unclaimed = IfThenZeroElse(claims, unclaimed);
+    });
+  });
+}
+
+void sgd_step(const float* gradient, std::size_t count, float rate, float decay, float* weights,
+              float* velocity) {
+  for_vectors(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto momentum = Set(d, Optimiser::momentum);
+    const auto weight = LoadU(d, weights + i);
+    const auto g = MulAdd(Set(d, decay), weight, LoadU(d, gradient + i));
+    const auto v = MulAdd(momentum, LoadU(d, velocity + i), g);
+    StoreU(v, d, velocity + i);
+    StoreU(NegMulAdd(Set(d, rate), MulAdd(momentum, v, g), weight), d, weights + i);
+  });
+}
+
+void adamw_step(const float* gradient, std::size_t count, float rate, float decay,
+                std::int64_t step, float* weights, float* first_moment, float* second_moment) {
+  const auto unbias = [&](double beta) { return static_cast<float>(1 / (1 - std::pow(beta, step))); };
+  const float step_size = rate * unbias(Optimiser::momentum);
+  const float second_unbias = unbias(Optimiser::second_beta);
+  for_vectors(count, [=](auto d, std::size_t i) HWY_ATTR {
+    const auto follow = [&](float* mean, float beta, auto value) HWY_ATTR {
+      const auto moved = MulAdd(Set(d, beta), Sub(LoadU(d, mean + i), value), value);
+      StoreU(moved, d, mean + i);
+      return moved;
+    };
+    const auto g = LoadU(d, gradient + i);
+    const auto first = follow(first_moment, Optimiser::momentum, g);
+    const auto second = follow(second_moment, Optimiser::second_beta, Mul(g, g));
+    const auto spread = Add(Sqrt(Mul(second, Set(d, second_unbias))), Set(d, Optimiser::epsilon));
+    const auto decayed = Mul(LoadU(d, weights + i), Set(d, 1 - rate * decay));
+    StoreU(NegMulAdd(Set(d, step_size), Div(first, spread), decayed), d, weights + i);
+  });
+}
+
+}  // namespace cosen::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cosen::cpu {
+
+HWY_EXPORT(add_scaled);
+void add_scaled(const float* values, float factor, std::size_t count, float* sum) {
+  HWY_DYNAMIC_DISPATCH(add_scaled)(values, factor, count, sum);
+}
+
+HWY_EXPORT(mask_gradient);
+void mask_gradient(const float* output, std::size_t count, float* gradient) {
+  HWY_DYNAMIC_DISPATCH(mask_gradient)(output, count, gradient);
+}
+
+HWY_EXPORT(map_channels);
+void map_channels(const ChannelMap& map, const float* input, const float* other, Extent extent,
+                  float* output) {
+  HWY_DYNAMIC_DISPATCH(map_channels)(map, input, other, extent, output);
+}
+
+HWY_EXPORT(sum_channels);
+void sum_channels(Centred a, Centred b, Extent extent, double* sums, double* products) {
+  HWY_DYNAMIC_DISPATCH(sum_channels)(a, b, extent, sums, products);
+}
+
+HWY_EXPORT(max_pool);
+void max_pool(const MaxPool& pool, Shape in, Shape out, const float* input, float* output) {
+  HWY_DYNAMIC_DISPATCH(max_pool)(pool, in, out, input, output);
+}
+
+HWY_EXPORT(max_pool_backward);
+void max_pool_backward(const MaxPool& pool, Shape in, Shape out, const float* input,
+                       const float* output_gradient, float* input_gradient) {
+  HWY_DYNAMIC_DISPATCH(max_pool_backward)(pool, in, out, input, output_gradient, input_gradient);
+}
+
+HWY_EXPORT(sgd_step);
+void sgd_step(const float* gradient, std::size_t count, float rate, float decay, float* weights,
+              float* velocity) {
+  HWY_DYNAMIC_DISPATCH(sgd_step)(gradient, count, rate, decay, weights, velocity);
+}
+
+HWY_EXPORT(adamw_step);
+void adamw_step(const float* gradient, std::size_t count, float rate, float decay,
+                std::int64_t step, float* weights, float* first_moment, float* second_moment) {
+  HWY_DYNAMIC_DISPATCH(adamw_step)
+  (gradient, count, rate, decay, step, weights, first_moment, second_moment);
+}
+
+}  // namespace cosen::cpu
+#endif

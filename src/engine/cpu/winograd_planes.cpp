@@ -1,0 +1,251 @@
+#include "engine/cpu/winograd_planes.h"
+
+#include <algorithm>
+#include <type_traits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/cpu/winograd_planes.cpp"
+#include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): includes this file per target
+#include <hwy/highway.h>
+
+#include "engine/cpu/winograd_transforms-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace cosen::cpu::HWY_NAMESPACE {
+
+constexpr int points = 6;
+
+HWY_INLINE auto plane_reader(const float* cell, std::size_t plane_stride) {
+  return [=](int y, int x) HWY_ATTR { return Load(Tag(), cell + (y * points + x) * plane_stride); };
+}
+
+HWY_INLINE auto plane_writer(float* cell, std::size_t plane_stride) {
+  return [=](int y, int x, Vec value)
+             HWY_ATTR { Store(value, Tag(), cell + (y * points + x) * plane_stride); };
+}
+
+/// A vector of channels in a square of pixels, some of which may lie outside the map.
+struct Patch {
+  std::ptrdiff_t corner;
+  std::ptrdiff_t row_stride;
+  std::ptrdiff_t pixel_stride;
+  /// A bit for each row and each column that lies inside.
+  unsigned rows;
+  unsigned columns;
+  /// The channels left from this vector on.
+  int channels;
+
+  std::ptrdiff_t at(int y, int x) const { return corner + y * row_stride + x * pixel_stride; }
+  bool holds(int y, int x) const { return ((rows >> y) & (columns >> x) & 1U) != 0; }
+};
+
+/// How much of a patch exists. Each case gets code of its own, with only the checks that it needs.
+enum class Fit { whole, some_pixels, some_channels };
+template <Fit Value>
+using FitOf = std::integral_constant<Fit, Value>;
+
+template <Fit Case>
+HWY_INLINE Vec read_pixel(FitOf<Case> /*fit*/, const float* maps, const Patch& patch, int y, int x) {
+  if (Case != Fit::whole && !patch.holds(y, x)) return Zero(Tag());
+  if (Case != Fit::some_channels) return LoadU(Tag(), maps + patch.at(y, x));
+  std::array<float, lanes> padded{};
+  std::copy_n(maps + patch.at(y, x), std::max(patch.channels, 0), padded.data());
+  return LoadU(Tag(), padded.data());
+}
+
+template <Fit Case>
+HWY_INLINE void write_pixel(FitOf<Case> /*fit*/, Vec value, const Patch& patch, int y, int x,
+                            float* maps) {
+  if (Case != Fit::whole && !patch.holds(y, x)) return;
+  std::array<float, lanes> padded;
+  StoreU(value, Tag(), Case == Fit::some_channels ? padded.data() : maps + patch.at(y, x));
+  if (Case == Fit::some_channels) {
+    std::copy_n(padded.data(), std::max(patch.channels, 0), maps + patch.at(y, x));
+  }
+}
+
+/// Calls `visit(fit, patch, cell)` for each vector of each tile, widened by `Margin` pixels.
+template <int Margin, typename Visit>
+HWY_INLINE void for_patches(Tiles tiles, Planes planes, const Visit& visit) {
+  constexpr int side = tile_side + 2 * Margin;
+  constexpr unsigned all = (1U << side) - 1;
+  const auto inside = [](int start, int size) {
+    return (all << std::max(-start, 0)) & (all >> std::max(start + side - size, 0));
+  };
+  const Shape shape = tiles.shape;
+  const int across = divide_up(shape.width, tile_side);
+  const int down = divide_up(shape.height, tile_side);
+  for (int row = 0; row < planes.rows; ++row) {
+    const int tile = tiles.first_tile + row;
+    const std::ptrdiff_t image = tile / (across * down);
+    const int top = tile / across % down * tile_side - Margin;
+    const int left = tile % across * tile_side - Margin;
+    Patch patch{((image * shape.height + top) * shape.width + left) * shape.channels +
+                    tiles.first_channel,
+                shape.width * shape.channels,
+                shape.channels,
+                inside(top, shape.height),
+                inside(left, shape.width),
+                shape.channels - tiles.first_channel};
+    for (int column = 0; column < planes.groups * group_size; column += lanes) {
+      float* cell = planes.column(column) + row * group_size;
+      if (patch.channels < lanes) {
+        visit(FitOf<Fit::some_channels>(), patch, cell);
+      } else if ((patch.rows & patch.columns) != all) {
+        visit(FitOf<Fit::some_pixels>(), patch, cell);
+      } else {
+        visit(FitOf<Fit::whole>(), patch, cell);
+      }
+      patch.corner += lanes;
+      patch.channels -= lanes;
+    }
+  }
+}
+
+template <typename Transform>
+void transform_maps(const float* maps, const Tiles& tiles, const Planes& planes) {
+  constexpr int margin = (Transform::from - tile_side) / 2;
+  for_patches<margin>(tiles, planes, [=](auto fit, Patch patch, float* cell) HWY_ATTR {
+    transform_tile<Transform>(
+        [&](int y, int x) HWY_ATTR { return read_pixel(fit, maps, patch, y, x); },
+        plane_writer(cell, planes.plane_stride));
+  });
+}
+
+void restore_output(const Planes& planes, const Tiles& tiles, float* maps) {
+  for_patches<0>(tiles, planes, [=](auto fit, Patch patch, const float* cell) HWY_ATTR {
+    transform_tile<ToOutput>(
+        plane_reader(cell, planes.plane_stride),
+        [&](int y, int x, Vec value) HWY_ATTR { write_pixel(fit, value, patch, y, x, maps); });
+  });
+}
+
+/// Calls `visit(tap, cell)` for each vector of filters, where `tap(y, x)` points at one tap.
+template <typename Visit>
+HWY_INLINE void for_filters(Filters filters, Planes planes, const Visit& visit) {
+  constexpr std::ptrdiff_t tap_size = group_size * group_size;
+  constexpr int taps = 9;
+  const std::ptrdiff_t tap_stride = filters.flipped ? -tap_size : tap_size;
+  for (int column = 0; column < planes.groups * group_size; column += lanes) {
+    for (int row = 0; row < planes.rows; ++row) {
+      const int input = filters.first_input + row;
+      const int output = filters.first_output + column;
+      const int block = output / group_size * filters.input_groups + input / group_size;
+      float* first = filters.data + (block * taps + (filters.flipped ? taps - 1 : 0)) * tap_size +
+                     input % group_size * group_size + output % group_size;
+      visit([=](int y, int x) { return first + (y * 3 + x) * tap_stride; },
+            planes.column(column) + row * group_size);
+    }
+  }
+}
+
+void transform_filters(const Filters& filters, const Planes& planes) {
+  for_filters(filters, planes, [stride = planes.plane_stride](auto tap, float* cell) HWY_ATTR {
+    transform_tile<FromFilter>([&](int y, int x) HWY_ATTR { return Load(Tag(), tap(y, x)); },
+                               plane_writer(cell, stride));
+  });
+}
+
+void add_to_filters(const Planes& planes, const Filters& filters) {
+  for_filters(filters, planes, [stride = planes.plane_stride](auto tap, float* cell) HWY_ATTR {
+    transform_tile<ToFilter>(plane_reader(cell, stride), [&](int y, int x, Vec value) HWY_ATTR {
+      Store(Add(Load(Tag(), tap(y, x)), value), Tag(), tap(y, x));
+    });
+  });
+}
+
+/// One plane's share of a product, for one or two vectors of columns.
+struct Strip {
+  const float* a;
+  const float* b;
+  float* product;
+  /// From the first vector to the second.
+  std::ptrdiff_t b_step;
+  std::ptrdiff_t product_step;
+};
+
+/// Computes `Rows` rows of a strip in registers. The depth comes in `runs` runs of `length`.
+template <bool Transposed, int Rows, int Vectors>
+HWY_INLINE void multiply_block(Strip strip, int runs, std::size_t run_stride, int length, bool add) {
+  constexpr int row_step = Transposed ? 1 : group_size;
+  constexpr int depth_step = Transposed ? group_size : 1;
+  const auto cell = [&](int i) {
+    return strip.product + i / Vectors * group_size + i % Vectors * strip.product_step;
+  };
+  Line<Rows * Vectors> sums;
+#pragma GCC unroll 16
+  for (int i = 0; i < Rows * Vectors; ++i) sums[i] = add ? Load(Tag(), cell(i)) : Zero(Tag());
+  for (int run = 0; run < runs; ++run) {
+    const float* a = strip.a + run * run_stride;
+#pragma GCC unroll 2
+    for (int k = 0; k < length; ++k, a += depth_step, strip.b += group_size) {
+#pragma GCC unroll 16
+      for (int i = 0; i < Rows * Vectors; ++i) {
+        const Vec b = Load(Tag(), strip.b + i % Vectors * strip.b_step);
+        sums[i] = MulAdd(Set(Tag(), a[i / Vectors * row_step]), b, sums[i]);
+      }
+    }
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < Rows * Vectors; ++i) Store(sums[i], Tag(), cell(i));
+}
+
+template <bool Transposed, int Vectors>
+HWY_INLINE void multiply_strip(Strip strip, const Planes& a, int rows, bool add, Lookahead& ahead) {
+  // As many rows as the registers hold. Transposed, a block must not straddle two groups.
+  constexpr int narrow_rows = Transposed ? 4 : 6;
+  constexpr int block_rows = lanes == group_size ? 8 : narrow_rows;
+  const int runs = Transposed ? 1 : a.groups;
+  const int length = Transposed ? a.rows : group_size;
+  for (int row = 0; row < rows; row += block_rows) {
+    Strip block = strip;
+    block.a += Transposed ? a.column(row) - a.data : row * group_size;
+    block.product += row * group_size;
+    ahead.fetch(Vectors * runs * length / 8);
+    multiply_block<Transposed, block_rows, Vectors>(block, runs, a.group_stride, length, add);
+  }
+}
+
+template <bool Transposed>
+void multiply(const Planes& a, const Planes& b, bool add, const Planes& product, Lookahead& ahead) {
+  const int columns = product.groups * group_size;
+  for (int plane = 0; plane < plane_count; ++plane) {
+    for (int column = 0; column < columns; column += 2 * lanes) {
+      const Strip strip{a.data + plane * a.plane_stride, b.column(column) + plane * b.plane_stride,
+                        product.column(column) + plane * product.plane_stride,
+                        b.column(lanes) - b.data, product.column(lanes) - product.data};
+      if (column + lanes < columns) {
+        multiply_strip<Transposed, 2>(strip, a, product.rows, add, ahead);
+      } else {
+        multiply_strip<Transposed, 1>(strip, a, product.rows, add, ahead);
+      }
+    }
+  }
+}
+
+void multiply_transposed(const Planes& a, const Planes& b, const Planes& product, Lookahead& ahead) {
+  multiply<true>(a, b, false, product, ahead);
+}
+
+const WinogradSteps* steps() {
+  static constexpr WinogradSteps table{transform_maps<FromInput>,
+                                       restore_output,
+                                       transform_maps<FromOutput>,
+                                       transform_filters,
+                                       add_to_filters,
+                                       multiply<false>,
+                                       multiply_transposed};
+  return &table;
+}
+
+}  // namespace cosen::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace cosen::cpu {
+
+HWY_EXPORT(steps);
+const WinogradSteps& winograd_steps() { return *HWY_DYNAMIC_DISPATCH(steps)(); }
+
+}  // namespace cosen::cpu
+#endif

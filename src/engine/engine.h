@@ -1,0 +1,63 @@
+/// Runs a network: the one interface between training and the hardware.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "core/matrix.h"
+#include "data/batch.h"
+#include "engine/optimiser.h"
+#include "nn/weights.h"
+
+namespace cosen {
+
+/// Samples that enter the network as they are: each points at `Network::input.size()` floats.
+using FeatureBatch = std::vector<const float*>;
+using Batch = std::variant<ImageBatch, FeatureBatch>;
+
+struct Learning {
+  Optimiser optimiser;
+  /// The layers ahead of this one keep their weights and their running statistics.
+  int first_layer = 0;
+  /// Decides what dropout drops.
+  std::uint64_t seed = 0;
+};
+
+struct Inference {
+  Rows outputs;
+  /// The last layer's input.
+  Rows features;
+};
+
+/// Results depend on the weights, the batches and the thread count at construction, and on nothing
+/// else. One engine serves one caller at a time.
+class Engine {
+ public:
+  /// Without `learning`, the engine can only infer.
+  Engine(const Network& network, const Weights& weights, std::optional<Learning> learning = {});
+  Engine(Engine&&) noexcept;
+  Engine& operator=(Engine&&) noexcept;
+  ~Engine();
+
+  /// Runs the network as it will be used: with running statistics and no dropout.
+  Inference infer(const Batch& batch);
+
+  /// A training step is these three calls in a row. It is split at the outputs so that the engine
+  /// need know no loss.
+  const Rows& forward(const Batch& batch);
+  void backward(const Rows& output_gradient);
+  void update(float learning_rate);
+
+  Weights weights() const;
+  /// What `backward` has found since the last `update`, for each learned tensor.
+  Weights gradients() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cosen

@@ -1,0 +1,97 @@
+#include "engine/engine.h"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+
+#include "core/random.h"
+#include "nn/catalogue.h"
+
+namespace cosen {
+namespace {
+
+using testing::FloatNear;
+using testing::Pointwise;
+
+/// What a network of the given input size sees of a grey image, in the image's own units.
+std::vector<float> seen(Shape image, std::vector<std::uint8_t> pixels, Shape input,
+                        const Augmentation& augmentation = {}) {
+  constexpr float level = 1.0F / 255;
+  const Network network{.input = input,
+                        .deviation = {level, level, level},
+                        .layers = {{"same", Dropout{}, Network::source}}};
+  const Rows rows = Engine(network, {}).infer(ImageBatch{image, {pixels.data()}, {augmentation}}).outputs;
+  return {rows.data(), rows.data() + rows.size()};
+}
+
+auto near(const std::vector<float>& values) { return Pointwise(FloatNear(1e-3), values); }
+
+TEST(Input, MirrorsAndTransposes) {
+  const Shape shape{2, 2, 1};
+  EXPECT_THAT(seen(shape, {1, 2, 3, 4}, shape, {.map{-1, 0, 0, 0, 1, 0}}), near({2, 1, 4, 3}));
+  EXPECT_THAT(seen(shape, {1, 2, 3, 4}, shape, {.map{0, 1, 0, 1, 0, 0}}), near({1, 3, 2, 4}));
+}
+
+TEST(Input, ShiftRepeatsTheEdgeAndInterpolates) {
+  const Shape shape{1, 4, 1};
+  EXPECT_THAT(seen(shape, {0, 10, 20, 40}, shape, {.map{1, 0, 0.5, 0, 1, 0}}), near({10, 20, 40, 40}));
+  EXPECT_THAT(seen(shape, {0, 10, 20, 40}, shape, {.map{1, 0, -0.25, 0, 1, 0}}), near({0, 5, 15, 30}));
+}
+
+TEST(Input, GreyIsRepeatedAndScaledToTheNetwork) {
+  EXPECT_THAT(seen({1, 2, 1}, {10, 30}, {1, 1, 3}, {.gain{1, 2, 3}}), near({20, 40, 60}));
+}
+
+TEST(Dropout, KeepsTheMeanAndPassesTheGradientThroughTheSameMask) {
+  constexpr int size = 4000;
+  const Network network{.input = {1, 1, 1},
+                        .layers = {{"wide", Dense{size}, Network::source}, {"drop", Dropout{0.25}, 0}}};
+  const Weights ones{{"wide.weight", {{size, 1}, std::vector<float>(size, 1)}},
+                     {"wide.bias", {{size}, std::vector<float>(size)}}};
+  Engine engine(network, ones, Learning{});
+  const float one = 1;
+  const FeatureBatch batch{&one};
+
+  const Rows dropped = engine.forward(batch);
+  EXPECT_NEAR(static_cast<double>((dropped.array() == 0).count()) / size, 0.25, 0.03);
+  EXPECT_NEAR(dropped.mean(), 1, 0.04);
+  engine.backward(Rows::Ones(1, size));
+  EXPECT_EQ(Rows::Map(engine.gradients()["wide.bias"].values.data(), 1, size), dropped);
+  engine.update(0);
+  EXPECT_NE(engine.forward(batch), dropped);
+  EXPECT_EQ(engine.infer(batch).outputs, Rows::Ones(1, size));
+}
+
+/// The weights after steps on batches of 5, 9 and 1 images.
+Weights train_briefly(const Network& network, const Learning& learning) {
+  std::vector<std::uint8_t> pixels(9 * network.input.size());
+  std::ranges::generate(pixels, random_stream(0, "pixels"));
+  Engine engine(network, initial_weights(network, 0), learning);
+  for (const int count : {5, 9, 1}) {
+    ImageBatch batch{network.input};
+    for (int i = 0; i < count; ++i) batch.images.push_back(&pixels[i * network.input.size()]);
+    const Rows outputs = engine.forward(batch);
+    engine.backward(outputs.array() - 1);
+    engine.update(0.01F);
+  }
+  return engine.weights();
+}
+
+TEST(Engine, TrainsTheSameWeightsEveryTime) {
+  const Network network = make_network("resnet32", {13, 16, 3}, 4);
+  const Weights trained = train_briefly(network, {});
+  EXPECT_TRUE(trained == train_briefly(network, {}));
+  EXPECT_TRUE(trained != initial_weights(network, 0));
+}
+
+TEST(Engine, FrozenLayersKeepTheirWeightsAndStatistics) {
+  const Network network = make_network("compact", {16, 16, 1}, 4);
+  const Weights start = initial_weights(network, 0);
+  const Learning learning{{.weight_decay = 0.1F}, network.last()};
+  for (const auto& [name, tensor] : train_briefly(network, learning)) {
+    EXPECT_EQ(tensor == start.at(name), !name.starts_with("fc.")) << name;
+  }
+}
+
+}  // namespace
+}  // namespace cosen
