@@ -20,7 +20,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-PHOTO_COUNT = 24
+PHOTO_COUNT = 64
 PHOTO_SIZE = (4000, 3000)
 SMALL_SIZE = (32, 32)
 

@@ -17,6 +17,7 @@
 
 #include "core/parallel.h"
 #include "core/random.h"
+#include "data/disjoint_sets.h"
 #include "data/recompression.h"
 #include "data/resize.h"
 
@@ -36,27 +37,6 @@ constexpr std::size_t leaf_size = 32;
 constexpr std::size_t neighbour_count = 8;
 /// A copy is at most this share as far away as that.
 constexpr float crowd_ratio = 0.6f;
-
-/// Sets that can be joined, each named by its first member.
-class DisjointSets {
- public:
-  explicit DisjointSets(std::size_t size) : parents_(size) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
-
-  std::size_t first_of(std::size_t member) {
-    while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];
-    return member;
-  }
-
-  void join(std::size_t a, std::size_t b) {
-    const auto [first, other] = std::minmax({first_of(a), first_of(b)});
-    parents_[other] = first;
-  }
-
- private:
-  Indices parents_;
-};
 
 /// The nearest images that were offered, nearest first, by their squared distance.
 class Neighbours {

@@ -83,7 +83,7 @@ std::vector<Indices> nearest_classes(std::span<const Glimpses> classes, std::siz
     Indices others(classes.size());
     std::iota(others.begin(), others.end(), 0);
     std::erase(others, own);
-    std::ranges::stable_sort(others, {}, [&](std::size_t other) { return distances[other]; });
+    std::ranges::sort(others, {}, [&](std::size_t other) { return distances[other]; });
     nearest[own].assign(others.begin(), others.begin() + std::min(count, others.size()));
   });
   return nearest;

@@ -77,7 +77,7 @@ std::optional<Eigen::Array2d> place_of_thing(const Thumbnail& image) {
     }
   }
   if (total == 0) return std::nullopt;
-  const Eigen::Array2d centre = sum / total;
+  Eigen::Array2d centre = sum / total;
   if (squares / total - centre.square().sum() > largest_radius * largest_radius)
     return std::nullopt;
   return centre;

@@ -26,7 +26,7 @@ std::vector<Pack> find_cached(std::span<const std::uint64_t> fingerprints,
     for (std::size_t slot = 0; slot < pack.records().size(); ++slot) {
       const Pack::Record& record = pack.records()[slot];
       const auto wanted = first_with.find(record.fingerprint);
-      if (wanted == first_with.end() || entries[wanted->second].pixels) continue;
+      if (wanted == first_with.end() || entries[wanted->second].pixels != nullptr) continue;
       if (!pack.is_intact(slot)) continue;
       entries[wanted->second] = {pack.pixels(slot).data(), record.original_size};
       is_used = true;

@@ -56,9 +56,9 @@ float tint(const std::uint8_t* first, const std::uint8_t* second, Shape shape, R
   std::int64_t largest = 0;
   for (int c = 0; c < shape.channels; ++c) {
     std::int64_t sum = 0;
-    for (std::size_t y = region.top; y < std::size_t(region.top + region.height); ++y) {
+    for (int y = region.top; y < region.top + region.height; ++y) {
       for (int x = region.left; x < region.left + region.width; ++x) {
-        const std::size_t at = (y * shape.width + x) * shape.channels + c;
+        const std::size_t at = (static_cast<std::size_t>(y) * shape.width + x) * shape.channels + c;
         sum += first[at] - second[at];
       }
     }
