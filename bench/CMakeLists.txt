@@ -1,5 +1,5 @@
 
 add_executable(training_step training_step.cpp)
-target_link_libraries(training_step PRIVATE cosen_engine)
+target_link_libraries(training_step PRIVATE cosen_model nlohmann_json::nlohmann_json)
 add_executable(loading loading.cpp)
 target_link_libraries(loading PRIVATE cosen_data)

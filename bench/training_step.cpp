@@ -1,14 +1,16 @@
 /// Times whole training steps for training_speed.py, which alternates them with PyTorch's.
 ///
-/// Usage: training_step NETWORK SIDE BATCH. For each number on standard input, it runs that many
-/// steps and prints the seconds that they took.
+/// Usage: training_step NETWORK SIDE BATCH. It prints the network as JSON. Then, for each number on
+/// standard input, it runs that many steps and prints the seconds that they took.
 #include <algorithm>
 #include <chrono>
 #include <iostream>
+#include <nlohmann/json.hpp>
 #include <string>
 
 #include "core/random.h"
 #include "engine/engine.h"
+#include "model/network_json.h"
 #include "nn/catalogue.h"
 
 namespace cosen {
@@ -29,6 +31,7 @@ void serve(const std::string& name, int side, int batch_size) {
     targets(i, i % classes) = 1;
   }
 
+  std::cout << nlohmann::json(network) << '\n' << std::flush;
   for (int steps = 0; std::cin >> steps;) {
     const auto start = std::chrono::steady_clock::now();
     for (int step = 0; step < steps; ++step) {

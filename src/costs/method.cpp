@@ -18,6 +18,8 @@ bool Method::needs_evidence() const {
   return learns() || setup_.rule == Rule::fitted || !goal().floors.empty();
 }
 
+bool Method::picks_epoch() const { return setup_.rule == Rule::fitted && goal().floors.empty(); }
+
 void Method::add_samples(Rows& /*features*/, std::vector<ClassId>& /*labels*/,
                          Random& /*random*/) const {}
 

@@ -160,9 +160,9 @@ std::vector<ClassId> classes_to_trade(std::vector<ClassId> measured, const Goal&
   const auto rank = [&](ClassId label) {
     const bool floored = std::ranges::count(goal.floors, label, &Floor::label) > 0;
     const double cost = goal.objective == Objective::cost ? goal.costs.row(label).sum() : 0;
-    return std::tuple(!floored, -cost, goal.counts[label]);
+    return std::tuple(!floored, -cost, goal.counts[label], label);
   };
-  std::ranges::stable_sort(measured, {}, rank);
+  std::ranges::sort(measured, {}, rank);
   measured.resize(std::min(measured.size() - 1, most_trade_curves));
   return measured;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "costs/evidence.h"
 
@@ -63,6 +64,21 @@ Matrix separability(const Rows& features, std::span<const ClassId> labels, int c
     }
   }
   return result;
+}
+
+std::vector<Indices> nearest_neighbours(const Rows& points, std::size_t neighbours) {
+  Rows distances = squared_distances(points);
+  distances.diagonal().setConstant(std::numeric_limits<float>::infinity());
+  const std::size_t count = std::clamp<std::size_t>(points.rows() - 1, 1, neighbours);
+  Indices order(points.rows());
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<Indices> nearest(points.rows(), Indices(count));
+  for (Eigen::Index i = 0; i < points.rows(); ++i) {
+    std::ranges::partial_sort_copy(order, nearest[i], [&](std::size_t a, std::size_t b) {
+      return distances(i, a) < distances(i, b);
+    });
+  }
+  return nearest;
 }
 
 }  // namespace cosen

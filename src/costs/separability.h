@@ -18,4 +18,7 @@ Matrix separability(const Rows& features, std::span<const ClassId> labels, int c
 /// Entry (i, j) is the squared distance between rows i and j.
 Rows squared_distances(const Rows& points);
 
+/// For each row, the nearest other rows, the nearest first. A lone row is its own neighbour.
+std::vector<Indices> nearest_neighbours(const Rows& points, std::size_t neighbours);
+
 }  // namespace cosen

@@ -105,15 +105,12 @@ std::vector<std::string> find_named_alike(const std::vector<std::string>& names)
   return alike;
 }
 
-const std::string& example(const Inspection::Copies& copies) { return copies.names[0]; }
-const std::string& example(const auto& image) { return image.name; }
-
+/// They name no file, since they also go into reports that must keep file names private.
 std::vector<std::string> findings_of(const Inspection& inspection) {
   std::vector<std::string> findings;
   const auto count = [&](std::string_view verb, const auto& images, std::string_view which) {
     if (images.empty()) return;
-    findings.push_back(fmt::format("{} {} {}, such as \"{}\".", verb,
-                                   counted(images.size(), "image"), which, example(images[0])));
+    findings.push_back(fmt::format("{} {} {}.", verb, counted(images.size(), "image"), which));
   };
   count("Left out", inspection.unreadable, "that could not be read");
   count("Left out", inspection.leaks,

@@ -126,7 +126,8 @@ bool is_ready(const Picture& picture, const Preprocessing& wanted) {
 
 }  // namespace
 
-Region parse_region(std::string_view text) {
+std::optional<Region> parse_crop(std::string_view text) {
+  if (text.empty()) return {};
   std::array<int, 4> numbers{};
   std::string_view rest = text;
   bool valid = std::ranges::count(text, ',') == 3;

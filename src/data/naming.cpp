@@ -79,8 +79,4 @@ std::string name_some(std::span<const std::string> names) {
   return more == 0 ? some : fmt::format("{} and {} more", some, more);
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace cosen

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/words.h"
 #include "data/sample.h"
 
 namespace cosen {
@@ -32,8 +33,5 @@ bool is_image_name(std::string_view name);
 
 /// The first few names in quotation marks, and how many more there are.
 std::string name_some(std::span<const std::string> names);
-
-/// "1 image" or "2 images".
-std::string counted(std::size_t count, std::string_view noun);
 
 }  // namespace cosen

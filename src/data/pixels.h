@@ -25,8 +25,8 @@ struct PictureSize {
   bool operator==(const PictureSize&) const = default;
 };
 
-/// Reads the value of `--crop`: "LEFT,TOP,WIDTH,HEIGHT".
-Region parse_region(std::string_view text);
+/// Reads the value of `--crop`: "LEFT,TOP,WIDTH,HEIGHT", or empty for none.
+std::optional<Region> parse_crop(std::string_view text);
 
 /// What a set of pictures is like, as far as is needed to choose their `Preprocessing`.
 struct Survey {

@@ -56,11 +56,18 @@ std::map<std::string, Dimensions> weight_dimensions(const Network& network) {
   return tensors;
 }
 
-Weights initial_weights(const Network& network, std::uint64_t seed) {
+Weights zero_weights(const Network& network) {
   Weights weights;
   for (const auto& [name, dimensions] : weight_dimensions(network)) {
-    Tensor& tensor = weights[name] = {dimensions, std::vector<float>(product(dimensions))};
-    if (dimensions.size() > 1) randomise(tensor, random_stream(seed, name));
+    weights[name] = {dimensions, std::vector<float>(product(dimensions))};
+  }
+  return weights;
+}
+
+Weights initial_weights(const Network& network, std::uint64_t seed) {
+  Weights weights = zero_weights(network);
+  for (auto& [name, tensor] : weights) {
+    if (tensor.dimensions.size() > 1) randomise(tensor, random_stream(seed, name));
   }
   for (const Layer& layer : network.layers) {
     if (const auto* norm = std::get_if<BatchNorm>(&layer.operation)) {

@@ -25,6 +25,9 @@ using Weights = std::map<std::string, Tensor>;
 /// a dense layer's is [outputs, inputs], with its inputs in the order channel, row, column.
 std::map<std::string, Dimensions> weight_dimensions(const Network& network);
 
+/// Those tensors, filled with zeros.
+Weights zero_weights(const Network& network);
+
 /// Random weights to start training from.
 Weights initial_weights(const Network& network, std::uint64_t seed);
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "report/class_rows.h"
-#include "report/printable.h"
-#include "report/text.h"
+#include "cosen/printable.h"
+#include "cosen/text.h"
 #include "report/text_table.h"
 #include "report/wording.h"
 

@@ -1,4 +1,4 @@
-#include "report/json.h"
+#include "cosen/json.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "report/predictions.h"
+#include "cosen/predictions.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <ostream>
 #include <string_view>
 
-#include "report/json.h"
-#include "report/printable.h"
+#include "cosen/json.h"
+#include "cosen/printable.h"
 
 namespace cosen {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/printable.h"
+#include "cosen/printable.h"
 
 #include <fmt/format.h>
 #include <glib.h>

@@ -1,4 +1,4 @@
-#include "report/terminal_monitor.h"
+#include "cosen/terminal_monitor.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "report/printable.h"
+#include "cosen/printable.h"
 #include "report/text_table.h"
 #include "report/wording.h"
 

@@ -1,4 +1,4 @@
-#include "report/text.h"
+#include "cosen/text.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "report/class_rows.h"
-#include "report/printable.h"
+#include "cosen/printable.h"
 #include "report/text_table.h"
 #include "report/wording.h"
 

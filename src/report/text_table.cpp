@@ -5,7 +5,7 @@
 #include <cmath>
 #include <utility>
 
-#include "report/printable.h"
+#include "cosen/printable.h"
 
 namespace cosen {
 namespace {

@@ -46,13 +46,6 @@ std::string difference(const Estimate& estimate, bool is_cost) {
                      change(estimate.high));
 }
 
-std::string grouped(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  const std::string_view plural = noun.ends_with('s') ? "es" : "s";
-  return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : plural);
-}
-
 std::string duration(double seconds) {
   const auto whole = std::llround(seconds);
   if (whole < 60) return fmt::format("{} s", whole);

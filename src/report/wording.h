@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/words.h"
 #include "cosen/results.h"
 
 namespace cosen {
@@ -21,12 +22,6 @@ std::string interval(const Estimate& estimate, bool is_cost = false);
 
 /// "+1.2 (-0.4 to +2.8)", in percentage points unless it is a cost.
 std::string difference(const Estimate& estimate, bool is_cost);
-
-/// "12,406"
-std::string grouped(std::int64_t count);
-
-/// "1 image", "12,406 images", "3 classes"
-std::string counted(std::int64_t count, std::string_view noun);
 
 /// "42 s", "3 min 05 s", "2 h 10 min"
 std::string duration(double seconds);

@@ -46,13 +46,13 @@ class Decode : public testing::Test {
 };
 
 TEST(ParseRegion, ReadsFourNumbers) {
-  EXPECT_EQ(parse_region("10,0, 640, 480"), (Region{10, 0, 640, 480}));
+  EXPECT_EQ(parse_crop("10,0, 640, 480"), (Region{10, 0, 640, 480}));
 }
 
 TEST(ParseRegion, RefusesAnythingElse) {
   for (const char* text : {"", "1,2,3", "1,2,3,4,5", "1,2,0,4", "-1,2,3,4", "1,2,3,4x", "1,,3,4",
                            "0.1,0.1,0.5,0.5", "1,2,3,99999999999"}) {
-    EXPECT_THAT([&] { parse_region(text); }, fails_with("--crop", "LEFT,TOP,WIDTH,HEIGHT")) << text;
+    EXPECT_THAT([&] { parse_crop(text); }, fails_with("--crop", "LEFT,TOP,WIDTH,HEIGHT")) << text;
   }
 }
 

@@ -1,4 +1,4 @@
-#include "report/html.h"
+#include "cosen/html.h"
 
 #include <gmock/gmock.h>
 

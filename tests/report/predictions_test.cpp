@@ -1,4 +1,4 @@
-#include "report/predictions.h"
+#include "cosen/predictions.h"
 
 #include <gtest/gtest.h>
 

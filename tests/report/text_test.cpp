@@ -1,4 +1,4 @@
-#include "report/text.h"
+#include "cosen/text.h"
 
 #include <gmock/gmock.h>
 
@@ -7,8 +7,8 @@
 #include <sstream>
 
 #include "made_up.h"
-#include "report/printable.h"
-#include "report/terminal_monitor.h"
+#include "cosen/printable.h"
+#include "cosen/terminal_monitor.h"
 #include "report/text_table.h"
 #include "report/wording.h"
 

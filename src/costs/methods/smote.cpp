@@ -1,6 +1,5 @@
 /// `smote`: rare classes gain samples on the lines between the features of near neighbours.
 #include <algorithm>
-#include <numeric>
 
 #include "costs/methods/resample.h"
 #include "costs/methods/table.h"
@@ -17,22 +16,6 @@ constexpr std::size_t largest_growth = 3;
 
 /// Neighbours are sought among this many samples of a class, which bounds time.
 constexpr std::size_t most_parents = 1000;
-
-/// For each point, the nearest others. A lone point is its own neighbour.
-std::vector<Indices> nearest_neighbours(const Rows& points) {
-  Rows distances = squared_distances(points);
-  distances.diagonal().setConstant(std::numeric_limits<float>::infinity());
-  const std::size_t count = std::clamp<std::size_t>(points.rows() - 1, 1, neighbours);
-  Indices order(points.rows());
-  std::iota(order.begin(), order.end(), 0);
-  std::vector<Indices> nearest(points.rows(), Indices(count));
-  for (Eigen::Index i = 0; i < points.rows(); ++i) {
-    std::ranges::partial_sort_copy(order, nearest[i], [&](std::size_t a, std::size_t b) {
-      return distances(i, a) < distances(i, b);
-    });
-  }
-  return nearest;
-}
 
 class Smote : public Oversample {
  public:
@@ -55,7 +38,7 @@ class Smote : public Oversample {
       if (group.size() >= target) continue;
       const ClassId label = labels[group.front()];
       const Rows parents = features(spread(group, most_parents), Eigen::all);
-      const std::vector<Indices> nearest = nearest_neighbours(parents);
+      const std::vector<Indices> nearest = nearest_neighbours(parents, neighbours);
       for (std::size_t made = 0; made < target - group.size(); ++made) {
         const std::size_t from = made % nearest.size();
         const std::size_t to = nearest[from][random() % nearest[from].size()];

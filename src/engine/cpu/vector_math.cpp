@@ -38,31 +38,44 @@ void mask_gradient(const float* output, std::size_t count, float* gradient) {
   });
 }
 
-void map_channels(ChannelMap map, const float* input, const float* other, Extent extent,
-                  float* output) {
-  const std::size_t size = extent.pixels * extent.channels;
-  for (std::size_t row = 0; row < size; row += extent.channels) {
-    for_vectors(extent.channels, [=](auto d, std::size_t c) HWY_ATTR {
-      auto y = MulAdd(LoadU(d, map.scale + c), LoadU(d, input + row + c), LoadU(d, map.shift + c));
-      if (other) y = MulAdd(LoadU(d, map.other_scale + c), LoadU(d, other + row + c), y);
-      // Unlike a maximum, this lets NaN through, so that divergence shows in the loss.
-      if (map.relu) y = IfThenZeroElse(Lt(y, Zero(d)), y);
-      StoreU(y, d, output + row + c);
-    });
+/// Calls `body(tag, channel, begin, end)` for each vector of channels in each strip of pixels. The
+/// vector's offsets run from `begin` to `end` in steps of the channel count.
+template <typename Body>
+HWY_INLINE void for_strips(Extent extent, std::size_t strip, const Body& body) {
+  for (std::size_t first = 0; first < extent.pixels; first += strip) {
+    const std::size_t end = std::min(first + strip, extent.pixels) * extent.channels;
+    for_vectors(extent.channels, [&](auto d, std::size_t c)
+                                     HWY_ATTR { body(d, c, first * extent.channels + c, end); });
   }
 }
 
-void sum_channels(Centred a, Centred b, Extent extent, double* sums, double* products) {
+HWY_FLATTEN void map_channels(ChannelMap map, const float* input, const float* other, Extent extent,
+                  float* output) {
+  // Long enough to pay for loading the factors, and short enough to read memory nearly in order.
+  constexpr std::size_t strip = 16;
+  for_strips(extent, strip, [=](auto d, std::size_t c, std::size_t begin, std::size_t end) HWY_ATTR {
+    const auto scale = LoadU(d, map.scale + c);
+    const auto shift = LoadU(d, map.shift + c);
+    const auto other_scale = other ? LoadU(d, map.other_scale + c) : Zero(d);
+    const auto least = Set(d, map.relu ? 0 : -std::numeric_limits<float>::infinity());
+    for (std::size_t i = begin; i < end; i += extent.channels) {
+      auto y = MulAdd(scale, LoadU(d, input + i), shift);
+      if (other) y = MulAdd(other_scale, LoadU(d, other + i), y);
+      // Unlike a maximum, this lets NaN through, so that divergence shows in the loss.
+      StoreU(IfThenZeroElse(Lt(y, least), y), d, output + i);
+    }
+  });
+}
+
+HWY_FLATTEN void sum_channels(Centred a, Centred b, Extent extent, double* sums, double* products) {
   // Floats add up a strip of pixels, and doubles add up the strips.
   constexpr std::size_t strip = 256;
-  for (std::size_t first = 0; first < extent.pixels; first += strip) {
-    const std::size_t end = std::min(first + strip, extent.pixels) * extent.channels;
-    for_vectors(extent.channels, [=](auto d, std::size_t c) HWY_ATTR {
+  for_strips(extent, strip, [=](auto d, std::size_t c, std::size_t begin, std::size_t end) HWY_ATTR {
       const auto a_centre = LoadU(d, a.centre + c);
       const auto b_centre = LoadU(d, b.centre + c);
       auto sum = Zero(d);
       auto product = Zero(d);
-      for (std::size_t i = first * extent.channels + c; i < end; i += extent.channels) {
+      for (std::size_t i = begin; i < end; i += extent.channels) {
         const auto value = Sub(LoadU(d, a.values + i), a_centre);
         sum = Add(sum, value);
         product = MulAdd(value, Sub(LoadU(d, b.values + i), b_centre), product);
@@ -73,7 +86,6 @@ void sum_channels(Centred a, Centred b, Extent extent, double* sums, double* pro
         for (std::size_t lane = 0; lane < Lanes(d); ++lane) total[c + lane] += lanes[lane];
       }
     });
-  }
 }
 
 /// The input pixels under one output pixel.

@@ -14,6 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace cosen::cpu::HWY_NAMESPACE {
 
 constexpr int points = 6;
+const int PF = getenv("PF") ? atoi(getenv("PF")) : 8;
 
 HWY_INLINE auto plane_reader(const float* cell, std::size_t plane_stride) {
   return [=](int y, int x) HWY_ATTR { return Load(Tag(), cell + (y * points + x) * plane_stride); };
@@ -103,7 +104,7 @@ HWY_INLINE void for_patches(Tiles tiles, Planes planes, const Visit& visit) {
 }
 
 template <typename Transform>
-void transform_maps(const float* maps, const Tiles& tiles, const Planes& planes) {
+HWY_FLATTEN void transform_maps(const float* maps, const Tiles& tiles, const Planes& planes) {
   constexpr int margin = (Transform::from - tile_side) / 2;
   for_patches<margin>(tiles, planes, [=](auto fit, Patch patch, float* cell) HWY_ATTR {
     transform_tile<Transform>(
@@ -112,7 +113,7 @@ void transform_maps(const float* maps, const Tiles& tiles, const Planes& planes)
   });
 }
 
-void restore_output(const Planes& planes, const Tiles& tiles, float* maps) {
+HWY_FLATTEN void restore_output(const Planes& planes, const Tiles& tiles, float* maps) {
   for_patches<0>(tiles, planes, [=](auto fit, Patch patch, const float* cell) HWY_ATTR {
     transform_tile<ToOutput>(
         plane_reader(cell, planes.plane_stride),
@@ -139,14 +140,14 @@ HWY_INLINE void for_filters(Filters filters, Planes planes, const Visit& visit) 
   }
 }
 
-void transform_filters(const Filters& filters, const Planes& planes) {
+HWY_FLATTEN void transform_filters(const Filters& filters, const Planes& planes) {
   for_filters(filters, planes, [stride = planes.plane_stride](auto tap, float* cell) HWY_ATTR {
     transform_tile<FromFilter>([&](int y, int x) HWY_ATTR { return Load(Tag(), tap(y, x)); },
                                plane_writer(cell, stride));
   });
 }
 
-void add_to_filters(const Planes& planes, const Filters& filters) {
+HWY_FLATTEN void add_to_filters(const Planes& planes, const Filters& filters) {
   for_filters(filters, planes, [stride = planes.plane_stride](auto tap, float* cell) HWY_ATTR {
     transform_tile<ToFilter>(plane_reader(cell, stride), [&](int y, int x, Vec value) HWY_ATTR {
       Store(Add(Load(Tag(), tap(y, x)), value), Tag(), tap(y, x));
@@ -201,7 +202,7 @@ HWY_INLINE void multiply_strip(Strip strip, const Planes& a, int rows, bool add,
     Strip block = strip;
     block.a += Transposed ? a.column(row) - a.data : row * group_size;
     block.product += row * group_size;
-    ahead.fetch(Vectors * runs * length / 8);
+    ahead.fetch(Vectors * runs * length / PF);
     multiply_block<Transposed, block_rows, Vectors>(block, runs, a.group_stride, length, add);
   }
 }

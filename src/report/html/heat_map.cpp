@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "report/printable.h"
+#include "cosen/printable.h"
 
 namespace cosen {
 namespace {

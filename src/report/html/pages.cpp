@@ -6,7 +6,7 @@
 #include <cmath>
 #include <functional>
 
-#include "report/html.h"
+#include "cosen/html.h"
 #include "report/html/sections.h"
 #include "report/wording.h"
 

@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "report/html/templates.h"
-#include "report/printable.h"
+#include "cosen/printable.h"
 #include "report/wording.h"
 
 namespace cosen {

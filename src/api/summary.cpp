@@ -1,0 +1,54 @@
+#include "api/summary.h"
+
+#include <fmt/format.h>
+
+#include "api/exhibits.h"
+#include "core/parallel.h"
+#include "cosen/cosen.h"
+
+namespace cosen {
+
+std::string_view version() { return COSEN_VERSION; }
+
+Results summarise(const Classifier& classifier, const Dataset& data, const Inspection& inspection,
+                  Source source, const Scored& scored, const OutputOptions& output) {
+  const Decider& decider = classifier.decider;
+  Results results{.goal = describe(decider.goal, classifier.class_names),
+                  .classes = classifier.class_names,
+                  .training_images = classifier.training_counts,
+                  .source = source,
+                  .findings = inspection.findings,
+                  .unreadable = static_cast<int>(inspection.unreadable.size()),
+                  .provenance = {output.command, {}, std::string(version())}};
+  for (std::string& doubt : decider.doubts(classifier.class_names)) {
+    results.findings.push_back(std::move(doubt));
+  }
+  if (source != Source::none) {
+    results.metrics = measure(data, scored, decider.goal);
+    results.exhibits = make_exhibits(results, classifier, data, scored, output.pictures);
+  }
+  return results;
+}
+
+Provenance provenance_of(const Task& task, const TrainOptions& options) {
+  const Plan& plan = task.plan;
+  const Recipe& recipe = plan.recipe;
+  std::string weights = plan.start == Start::scratch ? "none" : "imagenet";
+  if (names_a_file(options.plan.weights)) weights = options.plan.weights;
+  return {options.output.command,
+          {{"model", plan.network.name},
+           {"weights", weights},
+           {"image size", fmt::format("{} x {}", plan.network.input.width, plan.network.input.height)},
+           {"augment", describe(task.augmentation)},
+           {"epochs", recipe.epochs > 0 ? fmt::to_string(recipe.epochs) : "as time allowed"},
+           {"batch size", fmt::to_string(recipe.batch_size)},
+           {"optimiser", recipe.optimiser.kind == Optimiser::Kind::sgd ? "sgd" : "adamw"},
+           {"learning rate", fmt::to_string(recipe.learning_rate)},
+           {"weight decay", fmt::to_string(recipe.optimiser.weight_decay)},
+           {"loss", options.method.loss},
+           {"seed", fmt::to_string(options.seed)},
+           {"threads", fmt::to_string(thread_count())}},
+          std::string(version())};
+}
+
+}  // namespace cosen

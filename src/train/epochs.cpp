@@ -1,0 +1,181 @@
+#include "train/epochs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "core/fail.h"
+#include "data/split.h"
+
+namespace cosen {
+namespace {
+
+/// By this point of the schedule the costs have settled, and lent images join the training.
+const double costs_settled = getenv("SETTLE") ? atof(getenv("SETTLE")) : 0.5;
+
+/// An earlier epoch is kept only if its score beats the last one's by this share. Less is noise.
+constexpr double clear_margin = 0.02;
+
+Evidence observe(std::span<Student> students, bool with_features) {
+  Evidence evidence;
+  for (Student& student : students) {
+    const Indices& held_out = student.roles.held_out;
+    const Inference inference = infer_all(student.engine, student.plain_batch, held_out);
+    append(evidence.outputs, inference.outputs);
+    if (with_features) append(evidence.features, inference.features);
+    for (const std::size_t sample : held_out) evidence.labels.push_back(student.labels[sample]);
+  }
+  return evidence;
+}
+
+/// By the largest output, over the classes that have evidence.
+double balanced_accuracy(const Evidence& evidence) {
+  const Matrix rates = confusion_rates(evidence, static_cast<int>(evidence.outputs.cols()));
+  return rates.trace() / rates.sum();
+}
+
+class EpochLoop {
+ public:
+  EpochLoop(std::span<Student> students, Method& method, const Recipe& recipe,
+            const Schedule& schedule, std::uint64_t seed, const Monitor& monitor)
+      : students_(students), method_(method), recipe_(recipe), schedule_(schedule), seed_(seed), monitor_(monitor) {}
+
+  Trained run() {
+    for (int epoch = 0; progress(epoch) < 1; ++epoch) {
+      if (!settled_) method_.update_costs(evidence_, progress(epoch));
+      if (progress(epoch) >= costs_settled) train_on_lent_images();
+      Epoch record = train_one_epoch(epoch);
+      gather_evidence(record);
+      consider_keeping(record, progress(epoch + 1));
+      report(record);
+    }
+    monitor_.progress("Training", 1);
+    return conclude();
+  }
+
+ private:
+  struct Candidate {
+    double score = 0;
+    Weights weights;
+    Decider decider;
+    Matrix costs;
+  };
+
+  Student& main() const { return students_.front(); }
+
+  double progress(double epochs_done) const {
+    return schedule_.progress(epochs_done, trained_.images_trained);
+  }
+
+  void train_on_lent_images() {
+    Roles& roles = main().roles;
+    if (roles.lent.empty()) return;
+    roles.training = merged(roles.training, roles.lent);
+    roles.held_out = without(roles.held_out, roles.lent);
+    roles.lent.clear();
+    evidence_.outdated = settled_ = true;
+  }
+
+  Epoch train_one_epoch(int epoch) {
+    const Matrix costs = method_.costs();
+    Epoch record{.learning_rate = learning_rate_at(recipe_, std::min(progress(epoch + 0.5), 1.0)),
+                 .costs = std::vector<float>(costs.data(), costs.data() + costs.size())};
+    record.loss = train_student(main(), epoch);
+    for (Student& other : students_.subspan(1)) train_student(other, epoch);
+    return record;
+  }
+
+  /// Returns the mean loss.
+  double train_student(Student& student, int epoch) {
+    Random random = random_stream(seed_, "epoch", epoch);
+    const Indices& training = student.roles.training;
+    const Indices order = select(training, method_.draw_epoch(select(student.labels, training), random));
+    // What is left over joins the other batches: a tiny last one would upset batch norm.
+    const std::size_t steps = std::max<std::size_t>(order.size() / recipe_.batch_size, 1);
+    double mean_loss = 0;
+    for (std::size_t step = 0; step < steps; ++step) {
+      const double now = progress(epoch + (step + 0.5) / steps);
+      if (now >= 1) break;
+      const std::span batch(order.begin() + step * order.size() / steps,
+                            order.begin() + (step + 1) * order.size() / steps);
+      mean_loss += (train_step(student, batch, learning_rate_at(recipe_, now), random) - mean_loss) / (step + 1.0);
+      if (&student != &main()) continue;
+      trained_.images_trained += std::ssize(batch);
+      monitor_.progress("Training", now);
+    }
+    return mean_loss;
+  }
+
+  double train_step(Student& student, std::span<const std::size_t> batch, double rate, Random& random) {
+    const Rows& outputs = student.engine.forward(student.training_batch(batch, random));
+    const double loss = method_.loss(outputs, select(student.labels, batch), gradient_);
+    if (!std::isfinite(loss) || !outputs.allFinite()) {
+      fail("Training diverged in epoch {}. Try a --learning-rate below {:g}.",
+           trained_.epochs.size() + 1, recipe_.learning_rate);
+    }
+    student.engine.backward(gradient_);
+    student.engine.update(static_cast<float>(rate));
+    return loss;
+  }
+
+  /// Once every held-out image has joined the training, the last honest evidence has to serve.
+  void gather_evidence(Epoch& record) {
+    Evidence fresh = observe(students_, method_.wants_features());
+    if (fresh.empty()) return;
+    evidence_ = std::move(fresh);
+    if (settled_) return;  // without the rare classes, figures would not compare with earlier ones
+    record.score = method_.score(evidence_);
+    record.balanced_accuracy = balanced_accuracy(evidence_);
+  }
+
+  void consider_keeping(const Epoch& record, double done) {
+    if (!record.score || !method_.picks_epoch() || done < costs_settled || done >= 1) return;
+    if (best_ && best_->score >= *record.score) return;
+    best_ = candidate(*record.score);
+  }
+
+  Candidate candidate(double score) const {
+    return {score, main().engine.weights(), method_.conclude(evidence_), method_.costs()};
+  }
+
+  void report(const Epoch& record) {
+    trained_.epochs.push_back(record);
+    std::string line = fmt::format("Epoch {}: loss {:.3f}", trained_.epochs.size(), record.loss);
+    if (record.balanced_accuracy) {
+      line += fmt::format(", balanced accuracy {:.1f}% on held-out images", 100 * *record.balanced_accuracy);
+    }
+    monitor_.note(line);
+  }
+
+  Trained conclude() {
+    const std::optional<double> last = trained_.epochs.back().score;
+    const bool earlier = best_ && last && best_->score > *last + clear_margin * std::abs(*last);
+    Candidate kept = earlier ? std::move(*best_) : candidate(0);
+    trained_.weights = std::move(kept.weights);
+    trained_.decider = std::move(kept.decider);
+    trained_.costs = std::move(kept.costs);
+    return std::move(trained_);
+  }
+
+  std::span<Student> students_;
+  Method& method_;
+  const Recipe& recipe_;
+  const Schedule& schedule_;
+  std::uint64_t seed_;
+  const Monitor& monitor_;
+
+  Trained trained_;
+  Evidence evidence_;
+  bool settled_ = false;
+  std::optional<Candidate> best_;
+  Rows gradient_;
+};
+
+}  // namespace
+
+Trained run_epochs(std::span<Student> students, Method& method, const Recipe& recipe,
+                   const Schedule& schedule, std::uint64_t seed, const Monitor& monitor) {
+  return EpochLoop(students, method, recipe, schedule, seed, monitor).run();
+}
+
+}  // namespace cosen

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "cosen/results.h"
+#include "model/classifier.h"
+#include "model/inference.h"
+#include "train/task.h"
+
+namespace cosen {
+
+/// One way to train on a task.
+struct Attempt {
+  Goal goal;
+  MethodOptions method;
+  std::uint64_t seed = 0;
+  /// The wall time that training and measuring may take.
+  std::optional<double> seconds;
+};
+
+struct Fit {
+  Classifier classifier;
+  Training training;
+  Source source = Source::none;
+  /// Answers for images that the weights, costs and rule behind them had not seen.
+  Scored measured;
+};
+
+/// Trains a classifier and scores it honestly. Test images play no part but in `Fit::measured`.
+Fit fit(const Task& task, const Attempt& attempt, const Monitor& monitor);
+
+/// The figures for images of `data`.
+Metrics measure(const Dataset& data, const Scored& scored, const Goal& goal);
+
+}  // namespace cosen

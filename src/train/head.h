@@ -1,0 +1,20 @@
+/// Training a dense head on features that are computed once.
+#pragma once
+
+#include "train/epochs.h"
+
+namespace cosen {
+
+struct TrainedHead {
+  /// Takes the place of the network's last layer.
+  Network network;
+  Trained trained;
+};
+
+/// `features` and `labels` have an entry for each image that `roles` names. With folds, a head for
+/// each trains beside the one that is returned, so that every image gives evidence and is learned.
+TrainedHead train_head(const Network& network, const Rows& features,
+                       const std::vector<ClassId>& labels, const Roles& roles, Method& method,
+                       const Recipe& recipe, std::uint64_t seed, const Monitor& monitor);
+
+}  // namespace cosen

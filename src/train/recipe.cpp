@@ -1,0 +1,96 @@
+#include "train/recipe.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "core/names.h"
+
+namespace cosen {
+namespace {
+double knob(const char* name, double value) { const char* v = getenv(name); return v ? atof(v) : value; }
+
+/// The share of the schedule in which the learning rate rises.
+const double warm_up = knob("WARM", 0.1);
+
+/// Inference takes about a third of a training step, and more where early layers are frozen.
+constexpr double inference_share = 0.55;
+
+struct Rates {
+  double learning_rate;
+  double weight_decay;
+};
+
+struct Defaults {
+  Optimiser::Kind optimiser;
+  /// In the order of `Optimiser::Kind`.
+  std::array<Rates, 2> rates;
+  float head_rate;
+  int batch_size;
+  /// The default length: enough epochs to see this many images, within the two bounds.
+  double images;
+  int fewest_epochs;
+  int most_epochs;
+};
+
+/// In the order of `Start`.
+const std::array<Defaults, 3> defaults{{
+    {Optimiser::Kind::sgd, {{{0.1, 1e-3}, {4e-3, 0.1}}}, 1, 64, 170'000, 4, 60},
+    {Optimiser::Kind::adamw, {{{5e-3, 1e-4}, {3e-4, 0.05}}}, 10, 32, 100'000, 2, 20},
+    {Optimiser::Kind::sgd, {{{0.1, 1e-3}, {3e-3, 0.1}}}, 1, 64, 100'000, 3, 40},
+}};
+
+Optimiser::Kind optimiser_named(const std::string& name) {
+  const std::array<std::string, 2> names{"sgd", "adamw"};
+  return static_cast<Optimiser::Kind>(find_name(names, name, "optimiser", "--optimiser"));
+}
+
+int default_epochs(const Defaults& usual, std::size_t images, double affordable) {
+  const double wanted = std::min(usual.images / static_cast<double>(images), affordable);
+  return static_cast<int>(std::clamp<double>(wanted, usual.fewest_epochs, usual.most_epochs));
+}
+
+}  // namespace
+
+Recipe make_recipe(Start start, std::size_t images, double affordable_epochs,
+                   const PlanOptions& options) {
+  const Defaults& usual = defaults.at(static_cast<std::size_t>(start));
+  const auto kind = options.optimiser.empty() ? usual.optimiser : optimiser_named(options.optimiser);
+  const Rates rates = usual.rates.at(static_cast<std::size_t>(kind));
+  // A head takes seconds, and gains nothing from the time that is left over.
+  const bool timed = options.time > 0 && start != Start::head;
+  return {
+      .optimiser = {kind, static_cast<float>(options.weight_decay.value_or(rates.weight_decay)),
+                    usual.head_rate},
+      .learning_rate = options.learning_rate > 0 ? options.learning_rate : rates.learning_rate,
+      .batch_size = options.batch_size > 0 ? options.batch_size : usual.batch_size,
+      .epochs = options.epochs > 0 || timed ? options.epochs
+                                            : default_epochs(usual, images, affordable_epochs),
+  };
+}
+
+double learning_rate_at(const Recipe& recipe, double progress) {
+  if (progress < warm_up) return recipe.learning_rate * progress / warm_up;
+  const double angle = std::numbers::pi * (progress - warm_up) / (1 - warm_up);
+  return recipe.learning_rate * (1 + std::cos(angle)) / 2;
+}
+
+double seconds_since(Moment start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+Schedule::Schedule(int epochs, std::optional<double> seconds, std::size_t images_to_score)
+    : epochs_(epochs), seconds_(seconds), images_to_score_(images_to_score) {}
+
+double Schedule::progress(double epochs_done, std::int64_t images_trained) const {
+  const double by_epochs = epochs_ > 0 ? epochs_done / epochs_ : 0;
+  if (!seconds_ || images_trained == 0) return by_epochs;
+  // At the pace so far, the time allows for this many images in all.
+  const double images = *seconds_ / seconds_since(start_) * static_cast<double>(images_trained);
+  const double for_scoring = inference_share * static_cast<double>(images_to_score_);
+  const double for_training = std::max(images - for_scoring, std::max(images / 2, 1.0));
+  return std::min(std::max(by_epochs, static_cast<double>(images_trained) / for_training), 1.0);
+}
+
+}  // namespace cosen

@@ -1,0 +1,144 @@
+#include "train/roles.h"
+
+#include <algorithm>
+#include <iterator>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "costs/floors.h"
+#include "costs/smooth_goal.h"
+#include "data/split.h"
+
+namespace cosen {
+namespace {
+
+constexpr int fold_count = 5;
+
+/// The slice that measures a model when no test set is given. 1,000 images pin a recall down to
+/// three points.
+constexpr double slice_share = 0.15;
+constexpr int most_in_slice = 1000;
+
+/// Evidence for the costs. Goals that fit an offset to each class need more of it.
+constexpr double evidence_share = 0.1;
+constexpr double evidence_share_for_offsets = 0.2;
+constexpr int most_evidence = 200;
+
+/// A class with less evidence than this gains more by training on it in the end: it is too little
+/// to calibrate that class, or to support a recall floor of 90%.
+constexpr int least_evidence_kept = 22;
+
+/// The part of a floored class that sets its threshold: more if the floor needs it, up to half.
+constexpr double floor_share = 0.3;
+constexpr double largest_floor_share = 0.5;
+
+template <typename Test>
+Indices those_of(const Indices& images, const Test& test) {
+  Indices chosen;
+  std::ranges::copy_if(images, std::back_inserter(chosen), test);
+  return chosen;
+}
+
+/// Those of `images` that share a group with one of `seeds`.
+Indices group_mates(const Dataset& data, const Indices& images, const Indices& seeds) {
+  const std::vector<int> listed = select(data.groups, seeds);
+  const std::set<int> groups(listed.begin(), listed.end());
+  return those_of(images, [&](std::size_t image) { return groups.contains(data.groups[image]); });
+}
+
+/// A class that is a single group cannot be left out and learned at once, so it is in no fold.
+std::vector<Indices> cross_validation_folds(const Dataset& data, const Indices& images, Random random) {
+  std::map<ClassId, std::set<int>> groups;
+  for (const std::size_t image : images) groups[data.labels[image]].insert(data.groups[image]);
+  const Indices alone =
+      those_of(images, [&](std::size_t image) { return groups[data.labels[image]].size() == 1; });
+  const Indices rest = without(images, group_mates(data, images, alone));
+  if (rest.empty()) return {};
+  return folds(data.labels, data.groups, rest, fold_count, random);
+}
+
+/// The part of `images` to hold out so that, with `held_out`, each floor has enough.
+Indices hold_out_for_floors(const Dataset& data, const Indices& images, const Indices& held_out,
+                            const Goal& goal, Random& random) {
+  Indices held;
+  for (const Floor& floor : goal.floors) {
+    const auto of_class = [&](std::size_t image) { return data.labels[image] == floor.label; };
+    const auto needed = static_cast<std::size_t>(images_needed(floor.recall, goal.confidence));
+    const Indices own = those_of(images, of_class);
+    if (own.empty() || those_of(held_out, of_class).size() >= needed) continue;
+    const double share = std::clamp(static_cast<double>(needed) / static_cast<double>(own.size()),
+                                    floor_share, largest_floor_share);
+    const auto most = static_cast<int>(std::max<std::size_t>(10 * needed, most_evidence));
+    held = merged(held, hold_out(data.labels, data.groups, own, share, most, random).held);
+  }
+  return group_mates(data, images, held);
+}
+
+/// The held-out images of scarce classes, but for any that would give away one that stays out.
+Indices lendable(const Task& task, const Indices& held_out) {
+  const Dataset& data = task.data;
+  const std::vector<int> counts = count_labels(select(data.labels, held_out), task.classes.size());
+  const Indices kept = those_of(
+      held_out, [&](std::size_t image) { return counts[data.labels[image]] >= least_evidence_kept; });
+  return without(held_out, group_mates(data, held_out, kept));
+}
+
+}  // namespace
+
+Indices merged(const Indices& a, const Indices& b) {
+  Indices both;
+  std::ranges::set_union(a, b, std::back_inserter(both));
+  return both;
+}
+
+Measurement plan_measurement(const Task& task, std::uint64_t seed) {
+  const Dataset& data = task.data;
+  const auto known = [&](std::size_t image) { return data.labels[image] < std::ssize(task.classes); };
+  const Indices training = data.in(Part::train);
+  const Indices pool = merged(training, those_of(data.in(Part::validation), known));
+  if (const Indices test = data.in(Part::test); !test.empty()) {
+    if (std::ranges::none_of(test, known)) return {Source::none, pool, {}};
+    return {Source::test_set, pool, {test}};
+  }
+
+  Random random = random_stream(seed, "measurement");
+  if (task.plan.start == Start::head) {
+    std::vector<Indices> outer = cross_validation_folds(data, pool, random);
+    return {outer.empty() ? Source::none : Source::cross_validation, pool, std::move(outer)};
+  }
+  const Indices slice =
+      hold_out(data.labels, data.groups, training, slice_share, most_in_slice, random).held;
+  if (slice.empty()) return {Source::none, pool, {}};
+  return {Source::untouched_slice, without(pool, slice), {slice}};
+}
+
+Roles assign_roles(const Task& task, const Indices& pool, const Goal& goal, bool needs_evidence,
+                   std::uint64_t seed) {
+  const Dataset& data = task.data;
+  const bool frozen = task.plan.start == Start::head;
+  Random random = random_stream(seed, "evidence");
+
+  // Cross-validation makes better use of a given validation set than holding it out would.
+  const Indices given = those_of(
+      pool, [&](std::size_t image) { return !frozen && data.parts[image] == Part::validation; });
+  Roles roles{.training = without(pool, given), .held_out = given};
+  const auto hold = [&](const Indices& images) {
+    roles.training = without(roles.training, images);
+    roles.held_out = merged(roles.held_out, images);
+  };
+  hold(hold_out_for_floors(data, roles.training, given, goal, random));
+
+  if (needs_evidence && frozen) {
+    roles.folds = cross_validation_folds(data, roles.training, random);
+  } else if (needs_evidence && given.empty()) {
+    const bool offsets = needs_fitting(goal.objective);
+    hold(hold_out(data.labels, data.groups, roles.training,
+                  offsets ? evidence_share_for_offsets : evidence_share, most_evidence, random)
+             .held);
+    if (!offsets && goal.floors.empty() && !getenv("NOLEND")) roles.lent = lendable(task, roles.held_out);
+  }
+  return roles;
+}
+
+}  // namespace cosen

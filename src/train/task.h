@@ -1,0 +1,43 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "core/matrix.h"
+#include "cosen/inspection.h"
+#include "cosen/monitor.h"
+#include "cosen/options.h"
+#include "data/augment.h"
+#include "data/dataset.h"
+#include "train/plan.h"
+
+namespace cosen {
+
+/// Data and a plan, ready to be fitted: all the work that methods, goals and seeds can share.
+struct Task {
+  Dataset data;
+  Inspection inspection;
+  /// The classes that a model will answer with, and the images that each has to learn from.
+  std::vector<std::string> classes;
+  std::vector<int> counts;
+
+  Plan plan;
+  AugmentationPlan augmentation;
+  /// The weights to start from, unless the plan starts from scratch.
+  Weights weights;
+  /// Under a frozen network, a row for each image of `data`.
+  Rows features;
+};
+
+/// Finds, decodes and audits the images and makes the plan, telling `monitor` of both. The goal
+/// and the method in `options` are checked before any slow work, and play no other part.
+Task prepare(const std::filesystem::path& data, const TrainOptions& options, const Monitor& monitor);
+
+/// What the last layer of `network` is fed, for each of `images`.
+Rows features_of(const Network& network, const Weights& weights, const Images& images,
+                 const Monitor& monitor);
+
+/// The plan and the augmentation, in a sentence.
+std::string describe(const Task& task);
+
+}  // namespace cosen
