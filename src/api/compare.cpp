@@ -8,7 +8,6 @@
 #include "core/fail.h"
 #include "core/parallel.h"
 #include "cosen/cosen.h"
-#include "costs/method.h"
 #include "costs/statistics.h"
 
 namespace cosen {
@@ -74,23 +73,23 @@ Comparison compare(const std::filesystem::path& data, const CompareOptions& opti
   if (options.seeds < 1 || options.seeds > most_seeds) {
     fail("--seeds is {}. It must lie between 1 and {}.", options.seeds, most_seeds);
   }
+  for (const std::string& name : options.methods) check_method(method_named(name, options.method));
   const ThreadLimit threads(options.threads);
   const RunFolder folder(options.output, data, "-comparison");
   const Task task = prepare(data, options, monitor);
-  Attempt attempt{make_goal(options.goal, task.classes, task.counts)};
+  Attempt attempt;
   if (options.plan.time > 0) attempt.seconds = options.plan.time;
 
-  Comparison comparison{.goal = describe(attempt.goal, task.classes),
+  Comparison comparison{.goal = describe(task.goal, task.classes),
                         .classes = task.classes,
-                        .training_images = task.counts,
                         .seeds = std::vector<std::uint64_t>(options.seeds),
                         .findings = task.inspection.findings,
                         .unreadable = static_cast<int>(task.inspection.unreadable.size()),
                         .provenance = provenance_of(task, options)};
   std::iota(comparison.seeds.begin(), comparison.seeds.end(), options.seed);
   for (const std::string& name : options.methods) {
-    make_method(method_named(name, options.method), task.counts, attempt.goal);  // fail early
-    comparison.methods.push_back({.name = name, .recall = std::vector<double>(task.classes.size())});
+    comparison.methods.push_back(
+        {.name = name, .recall = std::vector<double>(task.classes.size())});
   }
 
   for (const std::uint64_t seed : comparison.seeds) {
@@ -98,18 +97,22 @@ Comparison compare(const std::filesystem::path& data, const CompareOptions& opti
       attempt.method = method_named(method.name, options.method);
       attempt.seed = seed;
       const std::string run = fmt::format("{}, seed {}", method.name, seed);
-      const Fit result = fit(task, attempt, {.warn = monitor.warn, .progress = [&](auto stage, double done) {
-                               monitor.progress(fmt::format("{} {}", stage, run), done);
-                             }});
+      const Fit result =
+          fit(task, attempt, {.warn = monitor.warn, .progress = [&](auto stage, double done) {
+                                monitor.progress(fmt::format("{} {}", stage, run), done);
+                              }});
       if (result.source == Source::none) fail("{}: too few images to measure any.", data.string());
-      const Metrics metrics = measure(task.data, result.measured, attempt.goal);
+      const Metrics metrics = measure(task.data, result.measured, task.goal);
       record(metrics, result.training.seconds, options.seeds, method);
-      monitor.note(fmt::format("{}: balanced accuracy {:.1f}%", run, 100 * metrics.balanced_accuracy.value));
+      monitor.note(
+          fmt::format("{}: balanced accuracy {:.1f}%", run, 100 * metrics.balanced_accuracy.value));
 
+      comparison.training_images = result.classifier.training_counts;
       comparison.source = result.source;
       comparison.images = metrics.images;
       comparison.measures.clear();
-      for (const Headline& figure : figures_of(metrics)) comparison.measures.push_back({figure.name, figure.is_cost});
+      for (const Headline& figure : figures_of(metrics))
+        comparison.measures.push_back({figure.name, figure.is_cost});
     }
   }
   rank(comparison);

@@ -25,11 +25,15 @@ constexpr std::size_t most_suspects = 48;
 class Curator {
  public:
   Curator(const Classifier& classifier, const Dataset& data, const Scored& scored)
-      : classifier_(classifier), data_(data), scored_(scored), truth_(select(data.labels, scored.images)) {}
+      : classifier_(classifier),
+        data_(data),
+        scored_(scored),
+        truth_(select(data.labels, scored.images)) {}
 
   void add_feature_views(Exhibits& exhibits) const {
     const int classes = static_cast<int>(classifier_.class_names.size());
-    const std::vector<Indices> groups = group_by_class(truth_, static_cast<int>(data_.class_names.size()));
+    const std::vector<Indices> groups =
+        group_by_class(truth_, static_cast<int>(data_.class_names.size()));
     Indices known;
     Indices mapped;
     for (const Indices& group : std::span(groups).first(classes)) {
@@ -60,7 +64,8 @@ class Curator {
     for (const ConfusedPair pair : most_confused(results)) {
       Indices of_pair = wrong;
       std::erase_if(of_pair, [&](std::size_t i) {
-        return std::cmp_not_equal(truth_[i], pair.truth) || std::cmp_not_equal(answer(i).label, pair.answer);
+        return std::cmp_not_equal(truth_[i], pair.truth) ||
+               std::cmp_not_equal(answer(i).label, pair.answer);
       });
       show(of_pair, Exhibits::most_examples_per_pair, exhibits.confusions);
     }
@@ -87,7 +92,8 @@ class Curator {
   Indices mistakes() const {
     Indices wrong;
     for (std::size_t i = 0; i < truth_.size(); ++i) {
-      if (truth_[i] != answer(i).label && truth_[i] < std::ssize(classifier_.class_names)) wrong.push_back(i);
+      if (truth_[i] != answer(i).label && truth_[i] < std::ssize(classifier_.class_names))
+        wrong.push_back(i);
     }
     std::ranges::sort(wrong, std::greater(), [&](std::size_t i) { return answer(i).confidence; });
     return wrong;

@@ -4,8 +4,8 @@
 
 #include "api/run_folder.h"
 #include "api/summary.h"
-#include "core/fail.h"
 #include "core/parallel.h"
+#include "cosen/error.h"
 #include "data/audit.h"
 #include "data/listing.h"
 #include "model/model_file.h"
@@ -45,6 +45,21 @@ std::vector<Prediction> predict_batch(const Classifier& classifier, Engine& engi
   return predictions;
 }
 
+/// A model does not remember its images, but there are signs that it has seen those of a `part`.
+void doubt_seen_images(const Classifier& classifier, const Dataset& data, Part part,
+                       std::vector<std::string>& findings) {
+  std::vector<int> counts = count_labels(data.labels, data.class_names.size());
+  counts.resize(classifier.class_names.size());
+  if (part == Part::train && counts == classifier.decider.goal.counts) {
+    findings.emplace_back(
+        "Every class has as many images as in training. If they are the same ones, the figures "
+        "flatter.");
+  } else if (part == Part::validation) {
+    findings.emplace_back(
+        "These are the data's validation images. If training had them too, the figures flatter.");
+  }
+}
+
 }  // namespace
 
 Model Model::load(const std::filesystem::path& run) { return Model(load_classifier(run)); }
@@ -81,17 +96,20 @@ Results Model::evaluate(const std::filesystem::path& data, const EvaluateOptions
                         const Monitor& monitor) const {
   const ThreadLimit limit(options.threads);
   const RunFolder folder(options.output, data, "-evaluation");
-  const Dataset dataset = load_dataset(take_as(Part::test, list_data(data, options.data, monitor)),
+  Listing listing = list_data(data, options.data, monitor);
+  const Part part = std::ranges::max(listing.samples, {}, &Sample::part).part;
+  const Dataset dataset = load_dataset(take_as(Part::test, take_as(part, std::move(listing))),
                                        classifier_->preprocessing, monitor, classes());
   const Indices images = dataset.in(Part::test);
-  if (images.empty()) fail("{}: none of its images can be read.", data.string());
+  Inspection inspection = audit(dataset);
+  doubt_seen_images(*classifier_, dataset, part, inspection.findings);
 
   Engine engine(classifier_->network, classifier_->weights);
   Inference inference = infer_all(engine, batches_of(dataset.images), images,
                                   [&](double done) { monitor.progress("Measuring", done); });
   const Scored scored = score(images, std::move(inference), classifier_->decider);
-  Results results = summarise(*classifier_, dataset, audit(dataset),
-                              Source::test_set, scored, options.output);
+  Results results =
+      summarise(*classifier_, dataset, inspection, Source::test_set, scored, options.output);
   folder.write_report(results, monitor);
   return results;
 }

@@ -4,12 +4,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstring>
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "data/folders.h"
 #include "model/model_file.h"
 
 namespace cosen {
@@ -30,19 +32,17 @@ bool make_folder(const fs::path& path) {
 
 fs::path make_new_folder(const fs::path& data, std::string_view suffix) {
   const fs::path whole = (fs::current_path() / data / "").lexically_normal().parent_path();
-  const std::string name = fmt::format("runs/{}{}", whole.stem().string(), suffix);
+  const std::string name = fmt::format("{}/{}{}", runs_folder, whole.stem().string(), suffix);
   fs::path path = name;
   for (int number = 2; !make_folder(path); ++number) path = fmt::format("{}-{}", name, number);
   return path;
 }
 
-void refuse_earlier_run(const fs::path& folder) {
-  for (const std::string_view name : {model_file_name, metrics_name, report_name}) {
-    std::error_code unknown;
-    if (fs::exists(folder / name, unknown)) {
-      fail("{} holds an earlier run. Choose another --out, or add --overwrite.", folder.string());
-    }
-  }
+bool holds_a_run(const fs::path& folder) {
+  std::error_code unknown;
+  return std::ranges::any_of(
+      std::array{model_file_name, metrics_name, report_name},
+      [&](std::string_view name) { return fs::exists(folder / name, unknown); });
 }
 
 }  // namespace
@@ -51,15 +51,16 @@ RunFolder::RunFolder(const OutputOptions& options, const fs::path& data, std::st
   if (!options.save) return;
   path_ = options.out.empty() ? make_new_folder(data, suffix) : options.out;
   made_ = options.out.empty() || make_folder(path_);
-  if (!options.overwrite) refuse_earlier_run(path_);
   if (access(path_.c_str(), W_OK) != 0) {
     fail("{}: cannot be written. {}.", path_.string(), std::strerror(errno));
   }
   lock_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
-  if (flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(lock_);
-    fail("{} is in use by another run. Choose another --out.", path_.string());
-  }
+  const bool in_use = flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  // Looked for under the lock, so that a run that has only just ended is seen too.
+  if (!in_use && (options.overwrite || !holds_a_run(path_))) return;
+  close(lock_);
+  if (in_use) fail("{} is in use by another run. Choose another --out.", path_.string());
+  fail("{} holds an earlier run. Choose another --out, or add --overwrite.", path_.string());
 }
 
 RunFolder::~RunFolder() {

@@ -15,7 +15,8 @@ namespace cosen {
 class RunFolder {
  public:
   /// By default it is "runs/<the data's name><suffix>", numbered if that is taken.
-  RunFolder(const OutputOptions& options, const std::filesystem::path& data, std::string_view suffix);
+  RunFolder(const OutputOptions& options, const std::filesystem::path& data,
+            std::string_view suffix);
   /// Removes a folder that it made and wrote nothing to.
   ~RunFolder();
   RunFolder(const RunFolder&) = delete;

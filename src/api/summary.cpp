@@ -35,20 +35,21 @@ Provenance provenance_of(const Task& task, const TrainOptions& options) {
   const Recipe& recipe = plan.recipe;
   std::string weights = plan.start == Start::scratch ? "none" : "imagenet";
   if (names_a_file(options.plan.weights)) weights = options.plan.weights;
-  return {options.output.command,
-          {{"model", plan.network.name},
-           {"weights", weights},
-           {"image size", fmt::format("{} x {}", plan.network.input.width, plan.network.input.height)},
-           {"augment", describe(task.augmentation)},
-           {"epochs", recipe.epochs > 0 ? fmt::to_string(recipe.epochs) : "as time allowed"},
-           {"batch size", fmt::to_string(recipe.batch_size)},
-           {"optimiser", recipe.optimiser.kind == Optimiser::Kind::sgd ? "sgd" : "adamw"},
-           {"learning rate", fmt::to_string(recipe.learning_rate)},
-           {"weight decay", fmt::to_string(recipe.optimiser.weight_decay)},
-           {"loss", options.method.loss},
-           {"seed", fmt::to_string(options.seed)},
-           {"threads", fmt::to_string(thread_count())}},
-          std::string(version())};
+  return {
+      options.output.command,
+      {{"model", plan.network.name},
+       {"weights", weights},
+       {"image size", fmt::format("{} x {}", plan.network.input.width, plan.network.input.height)},
+       {"augment", describe(task.augmentation)},
+       {"epochs", fmt::format("{}{}", recipe.timed ? "at most " : "", recipe.epochs)},
+       {"batch size", fmt::to_string(recipe.batch_size)},
+       {"optimiser", recipe.optimiser.kind == Optimiser::Kind::sgd ? "sgd" : "adamw"},
+       {"learning rate", fmt::to_string(recipe.learning_rate)},
+       {"weight decay", fmt::to_string(recipe.optimiser.weight_decay)},
+       {"loss", options.method.loss},
+       {"seed", fmt::to_string(options.seed)},
+       {"threads", fmt::to_string(thread_count())}},
+      std::string(version())};
 }
 
 }  // namespace cosen

@@ -14,11 +14,12 @@ constexpr double seconds_to_finish = 2;
 
 Run train(const std::filesystem::path& data, const TrainOptions& options, const Monitor& monitor) {
   const Moment start = std::chrono::steady_clock::now();
+  check_method(options.method);
   const ThreadLimit threads(options.threads);
   const RunFolder folder(options.output, data, "");
   const Task task = prepare(data, options, monitor);
 
-  Attempt attempt{make_goal(options.goal, task.classes, task.counts), options.method, options.seed};
+  Attempt attempt{options.method, options.seed};
   if (const double time = options.plan.time; time > 0) {
     // If loading took all the time, a late model is still better than an untrained one.
     attempt.seconds = std::max(time - seconds_since(start) - seconds_to_finish, time / 4);

@@ -59,7 +59,8 @@ Rows feature_map(const Rows& features) {
   for (int step = 0; step < steps; ++step) {
     const float pull = step < early_steps ? early_pull : 1;
     const float rate = static_cast<float>(points.rows()) / pull;
-    velocity = momentum * velocity + rate * (pull * attraction(points, nearest) + repulsion(points));
+    velocity =
+        momentum * velocity + rate * (pull * attraction(points, nearest) + repulsion(points));
     points += velocity;
   }
   return points;

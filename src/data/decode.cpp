@@ -127,7 +127,7 @@ bool is_ready(const Picture& picture, const Preprocessing& wanted) {
 }  // namespace
 
 std::optional<Region> parse_crop(std::string_view text) {
-  if (text.empty()) return {};
+  if (text.empty() || text == "none") return {};
   std::array<int, 4> numbers{};
   std::string_view rest = text;
   bool valid = std::ranges::count(text, ',') == 3;

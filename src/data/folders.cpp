@@ -38,7 +38,8 @@ Listing list_classes(const fs::path& folder, const Monitor& monitor) {
   if (listing.samples.empty()) return list_array_folder(folder);
 
   for (const std::string& name : content.folders) {
-    if (top_folder(name).empty() && !classes.contains(name)) {
+    // `cosen train .` leaves its own runs among the classes.
+    if (top_folder(name).empty() && !classes.contains(name) && name != runs_folder) {
       listing.empty_classes.push_back(as_text(name));
     }
   }

@@ -25,7 +25,7 @@ struct PictureSize {
   bool operator==(const PictureSize&) const = default;
 };
 
-/// Reads the value of `--crop`: "LEFT,TOP,WIDTH,HEIGHT", or empty for none.
+/// Reads the value of `--crop`: "LEFT,TOP,WIDTH,HEIGHT", "none" or nothing.
 std::optional<Region> parse_crop(std::string_view text);
 
 /// What a set of pictures is like, as far as is needed to choose their `Preprocessing`.

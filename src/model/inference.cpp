@@ -31,7 +31,8 @@ Inference infer_all(Engine& engine, const BatchMaker& batch, std::span<const std
     all.features.resize(samples.size(), part.features.cols());
     all.outputs.middleRows(first, count) = part.outputs;
     all.features.middleRows(first, count) = part.features;
-    if (progress) progress(static_cast<double>(first + count) / static_cast<double>(samples.size()));
+    if (progress)
+      progress(static_cast<double>(first + count) / static_cast<double>(samples.size()));
   }
   return all;
 }

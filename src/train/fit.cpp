@@ -27,8 +27,8 @@ class Fitter {
       : task_(task), attempt_(attempt), images_to_score_(images_to_score) {}
 
   Learned learn(const Indices& pool, const Monitor& monitor) const {
-    const auto traits = make_method(attempt_.method, task_.counts, attempt_.goal);
-    Roles roles = assign_roles(task_, pool, attempt_.goal, traits->needs_evidence(), attempt_.seed);
+    const auto traits = make_method(attempt_.method, task_.counts, task_.goal);
+    Roles roles = assign_roles(task_, pool, task_.goal, traits->needs_evidence(), attempt_.seed);
     warn_of_unsupported_floors(roles, monitor);
     if (task_.plan.start == Start::head) {
       return learn_head(task_.features, roles, task_.plan.recipe, monitor);
@@ -62,11 +62,11 @@ class Fitter {
     return score(images, std::move(inference), learned.trained.decider);
   }
 
-  Classifier assemble(Learned learned) const {
+  Classifier assemble(Learned learned, const Indices& pool) const {
     Classifier classifier{std::move(learned.network),
                           std::move(learned.trained.weights),
                           task_.classes,
-                          task_.counts,
+                          counts_in(without(pool, task_.data.in(Part::validation))),
                           task_.data.preprocessing,
                           attempt_.method.method,
                           std::move(learned.trained.costs),
@@ -86,12 +86,12 @@ class Fitter {
   }
 
   std::unique_ptr<Method> method_for(const Roles& roles, const MethodOptions& options) const {
-    return make_method(options, counts_in(merged(roles.training, roles.lent)), attempt_.goal);
+    return make_method(options, counts_in(merged(roles.training, roles.lent)), task_.goal);
   }
 
   void warn_of_unsupported_floors(const Roles& roles, const Monitor& monitor) const {
     for (const std::string& message :
-         unsupported_floors(attempt_.goal, counts_in(roles.held_out), task_.classes)) {
+         unsupported_floors(task_.goal, counts_in(roles.held_out), task_.classes)) {
       monitor.warn(message);
     }
   }
@@ -100,21 +100,27 @@ class Fitter {
                         std::size_t images_to_score, const Monitor& monitor) const {
     const Plan& plan = task_.plan;
     const Images& images = task_.data.images;
-    const Weights start = plan.start == Start::scratch ? initial_weights(plan.network, attempt_.seed)
-                                                       : task_.weights;
-    Student student{
-        Engine(plan.network, start, Learning{plan.recipe.optimiser, plan.first_layer, attempt_.seed}),
-        task_.data.labels, batches_of(images),
-        [&](auto samples, Random& random) { return make_batch(images, samples, task_.augmentation, random); },
-        roles};
-    const Schedule schedule(plan.recipe.epochs, attempt_.seconds, images_to_score + roles.held_out.size());
-    return run_epochs({&student, 1}, *method_for(roles, options), plan.recipe, schedule, attempt_.seed, monitor);
+    const Weights start =
+        plan.start == Start::scratch ? initial_weights(plan.network, attempt_.seed) : task_.weights;
+    Student student{Engine(plan.network, start,
+                           Learning{plan.recipe.optimiser, plan.first_layer, attempt_.seed,
+                                    plan.start == Start::scratch}),
+                    task_.data.labels, batches_of(images),
+                    [&](auto samples, Random& random) {
+                      return make_batch(images, samples, task_.augmentation, random);
+                    },
+                    roles};
+    const Schedule schedule(plan.recipe.epochs, attempt_.seconds,
+                            images_to_score + roles.held_out.size());
+    return run_epochs({&student, 1}, *method_for(roles, options), plan.recipe, schedule,
+                      attempt_.seed, monitor);
   }
 
   Learned learn_head(const Rows& features, const Roles& roles, const Recipe& recipe,
                      const Monitor& monitor) const {
-    auto [network, trained] = train_head(task_.plan.network, features, task_.data.labels, roles,
-                                         *method_for(roles, attempt_.method), recipe, attempt_.seed, monitor);
+    auto [network, trained] =
+        train_head(task_.plan.network, features, task_.data.labels, roles,
+                   *method_for(roles, attempt_.method), recipe, attempt_.seed, monitor);
     return {std::move(network), std::move(trained)};
   }
 
@@ -124,7 +130,8 @@ class Fitter {
 };
 
 /// The figures on the images that the costs and the rule were fitted to, if any were kept.
-std::optional<Metrics> validation_figures(const Decider& decider, std::span<const std::string> classes) {
+std::optional<Metrics> validation_figures(const Decider& decider,
+                                          std::span<const std::string> classes) {
   if (decider.held_out_labels.empty()) return {};
   const Rows& outputs = decider.held_out_outputs;
   return measure(classes, decider.held_out_labels, decider.probabilities(outputs),
@@ -149,7 +156,8 @@ Fit fit(const Task& task, const Attempt& attempt, const Monitor& monitor) {
     const Monitor within_fold{.progress = [&](std::string_view, double done) {
       monitor.progress("Cross-validating", (index + done) / folds.size());
     }};
-    append(result.measured, fitter.score_on(fold, fitter.learn(without(pool, fold), within_fold), {}));
+    append(result.measured,
+           fitter.score_on(fold, fitter.learn(without(pool, fold), within_fold), {}));
   }
 
   result.training = {.method = attempt.method.method,
@@ -159,7 +167,7 @@ Fit fit(const Task& task, const Attempt& attempt, const Monitor& monitor) {
                      .seconds = seconds_since(start),
                      .epochs = std::move(learned.trained.epochs),
                      .validation = validation_figures(learned.trained.decider, task.classes)};
-  result.classifier = fitter.assemble(std::move(learned));
+  result.classifier = fitter.assemble(std::move(learned), pool);
   return result;
 }
 

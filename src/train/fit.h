@@ -12,7 +12,6 @@ namespace cosen {
 
 /// One way to train on a task.
 struct Attempt {
-  Goal goal;
   MethodOptions method;
   std::uint64_t seed = 0;
   /// The wall time that training and measuring may take.

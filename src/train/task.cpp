@@ -10,14 +10,17 @@
 #include "data/audit.h"
 #include "data/imbalance.h"
 #include "data/listing.h"
+#include "data/split.h"
 #include "model/inference.h"
 #include "nn/catalogue.h"
+#include "train/roles.h"
 
 namespace cosen {
 namespace {
 
 Workload size_up(const Listing& listing, const std::optional<Region>& crop) {
-  Workload workload{.pictures = survey_listing(listing, crop), .all_images = listing.samples.size()};
+  Workload workload{.pictures = survey_listing(listing, crop),
+                    .all_images = listing.samples.size()};
   std::set<std::string_view> labels;
   for (const Sample& sample : listing.samples) {
     if (sample.part != Part::train) continue;
@@ -28,6 +31,31 @@ Workload size_up(const Listing& listing, const std::optional<Region>& crop) {
   workload.training_images = std::max<std::size_t>(workload.training_images, 1);
   workload.classes = std::max(static_cast<int>(labels.size()), 1);
   return workload;
+}
+
+/// An earlier run's network goes on looking at the region that it knows, unless told otherwise.
+std::optional<Region> choose_crop(const std::string& option, const std::optional<Region>& earlier,
+                                  const Monitor& monitor) {
+  if (!option.empty() || !earlier) return parse_crop(option);
+  monitor.note(fmt::format(
+      "Keeping the earlier run's --crop {},{},{},{}. For whole pictures, add --crop none.",
+      earlier->left, earlier->top, earlier->width, earlier->height));
+  return earlier;
+}
+
+/// What starting from an earlier run puts in doubt.
+void add_inherited_doubts(const Survey& pictures, Task& task) {
+  std::vector<std::string>& findings = task.inspection.findings;
+  if (task.data.in(Part::test).empty()) {
+    findings.emplace_back(
+        "If the earlier run learned from any of these images, the figures flatter. Give new ones "
+        "with --test.");
+  }
+  if (!pictures.grey && task.plan.network.input.channels == 1) {
+    findings.emplace_back(
+        "The earlier run's network sees only grey, so the pictures' colours are lost. To use them, "
+        "leave out --weights.");
+  }
 }
 
 Weights starting_weights(const Plan& plan, std::optional<StartingPoint> given,
@@ -44,10 +72,18 @@ Weights starting_weights(const Plan& plan, std::optional<StartingPoint> given,
 
 }  // namespace
 
-Task prepare(const std::filesystem::path& data, const TrainOptions& options, const Monitor& monitor) {
+void check_method(const MethodOptions& options) {
+  const std::vector<int> any_counts{1, 1};
+  make_method(options, any_counts, {.counts = any_counts});
+}
+
+Task prepare(const std::filesystem::path& data, const TrainOptions& options,
+             const Monitor& monitor) {
   std::optional<StartingPoint> given;
   if (names_a_file(options.plan.weights)) given = open_weights(options.plan.weights);
-  const std::optional<Region> crop = parse_crop(options.data.crop);
+  const std::optional<Preprocessing> earlier = given ? given->preprocessing : std::nullopt;
+  const std::optional<Region> crop =
+      choose_crop(options.data.crop, earlier ? earlier->crop : std::nullopt, monitor);
 
   const Listing listing = cut_to_imbalance(list_data(data, options.data, monitor),
                                            options.data.imbalance, options.seed);
@@ -61,27 +97,37 @@ Task prepare(const std::filesystem::path& data, const TrainOptions& options, con
   task.classes.resize(task.data.trained_classes);
   task.counts = count_labels(select(task.data.labels, training), task.classes.size());
   task.plan.network.layers.back().operation = Dense{static_cast<int>(task.classes.size())};
-  make_method(options.method, task.counts, make_goal(options.goal, task.classes, task.counts));
+  task.goal = make_goal(options.goal, task.classes, task.counts);
 
   task.inspection = audit(task.data);
   const auto [fewest, most] = std::ranges::minmax(task.counts);
   monitor.note(fmt::format("Data: {} to train on in {}, from {} down to {}.",
                            counted(training.size(), "image"), counted(task.classes.size(), "class"),
                            most, fewest));
+  const bool has_details = !task.inspection.findings.empty();
+  if (earlier) add_inherited_doubts(workload.pictures, task);
   for (const std::string& finding : task.inspection.findings) monitor.warn(finding);
-  if (!task.inspection.findings.empty()) monitor.note("`cosen inspect` gives the details.");
+  if (has_details) monitor.note("`cosen inspect` gives the details.");
 
   const bool frozen = task.plan.start == Start::head;
   const std::string& augment = options.plan.augment;
   if (frozen && augment != "auto" && augment != "none") {
-    fail("--augment {} cannot apply: the network is frozen and sees each image once. Add --freeze "
-         "none to fine-tune it.", augment);
+    fail(
+        "--augment {} cannot apply: the network is frozen and sees each image once. Add --freeze "
+        "none to fine-tune it.",
+        augment);
   }
-  if (!frozen) task.augmentation = choose_augmentation(task.data.images, task.data.labels, training, augment);
+  if (!frozen) {
+    // The choice reads labels, so the images that will be measured have no say in it.
+    const Indices seen =
+        without(plan_measurement(task, options.seed).pool, task.data.in(Part::validation));
+    task.augmentation = choose_augmentation(task.data.images, task.data.labels, seen, augment);
+  }
   monitor.note("Plan: " + describe(task));
 
   task.weights = starting_weights(task.plan, std::move(given), monitor);
-  if (frozen) task.features = features_of(task.plan.network, task.weights, task.data.images, monitor);
+  if (frozen)
+    task.features = features_of(task.plan.network, task.weights, task.data.images, monitor);
   return task;
 }
 

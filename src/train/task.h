@@ -7,19 +7,21 @@
 #include "cosen/inspection.h"
 #include "cosen/monitor.h"
 #include "cosen/options.h"
+#include "costs/goal.h"
 #include "data/augment.h"
 #include "data/dataset.h"
 #include "train/plan.h"
 
 namespace cosen {
 
-/// Data and a plan, ready to be fitted: all the work that methods, goals and seeds can share.
+/// Data and a plan, ready to be fitted: all the work that methods and seeds can share.
 struct Task {
   Dataset data;
   Inspection inspection;
   /// The classes that a model will answer with, and the images that each has to learn from.
   std::vector<std::string> classes;
   std::vector<int> counts;
+  Goal goal;
 
   Plan plan;
   AugmentationPlan augmentation;
@@ -29,9 +31,13 @@ struct Task {
   Rows features;
 };
 
-/// Finds, decodes and audits the images and makes the plan, telling `monitor` of both. The goal
-/// and the method in `options` are checked before any slow work, and play no other part.
-Task prepare(const std::filesystem::path& data, const TrainOptions& options, const Monitor& monitor);
+/// Fails on a method that no data could be trained with, so that a typing error costs no wait.
+void check_method(const MethodOptions& options);
+
+/// Finds, decodes and audits the images and makes the plan, telling `monitor` of both. The method
+/// in `options` plays no part.
+Task prepare(const std::filesystem::path& data, const TrainOptions& options,
+             const Monitor& monitor);
 
 /// What the last layer of `network` is fed, for each of `images`.
 Rows features_of(const Network& network, const Weights& weights, const Images& images,
