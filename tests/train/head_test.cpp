@@ -1,0 +1,89 @@
+#include "train/head.h"
+
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+namespace cosen {
+namespace {
+
+/// Two classes that the first of eight features tells apart, far from the origin.
+class Head : public testing::Test {
+ protected:
+  Head() {
+    Random random = random_stream(0, "test");
+    std::normal_distribution<float> noise;
+    features = Rows::NullaryExpr(features.rows(), 8, [&] { return 100 + noise(random); });
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      labels.push_back(i % 4 == 0 ? 1 : 0);
+      features(i, 0) += 10.0F * labels.back();
+    }
+    std::iota(all.begin(), all.end(), 0);
+  }
+
+  TrainedHead fit(const Roles& roles, const std::string& name = "cosen") const {
+    const Network network{.input = {1, 1, 8}, .layers = {{"fc", Dense{2}, Network::source}}};
+    const std::vector<int> counts = count_labels(select(labels, roles.training), 2);
+    const auto method = make_method({.method = name}, counts, {.counts = counts});
+    const Recipe recipe =
+        make_recipe(Start::head, roles.training.size(), 1, {.epochs = epochs, .batch_size = 8});
+    return train_head(network, features, labels, roles, *method, recipe, 0, {});
+  }
+
+  Indices range(std::size_t first, std::size_t last) const {
+    return {all.begin() + first, all.begin() + last};
+  }
+
+  static constexpr int epochs = 10;
+  Indices all = Indices(80);
+  Rows features = Rows(80, 8);
+  std::vector<ClassId> labels;
+};
+
+TEST_F(Head, TakesRawFeaturesAndGetsNewSamplesRight) {
+  for (const char* method : {"cosen", "ce", "smote", "sosr"}) {
+    const auto [network, trained] = fit({range(0, 40), range(40, 60)}, method);
+    Engine engine(network, trained.weights);
+    const Indices unseen = range(60, 80);
+    const auto answers =
+        trained.decider.decide(infer_all(engine, batches_of(features), unseen).outputs);
+    for (std::size_t i = 0; i < unseen.size(); ++i) {
+      EXPECT_EQ(answers[i].label, labels[unseen[i]]) << method;
+    }
+  }
+}
+
+TEST_F(Head, SamplesWithoutARoleChangeNothing) {
+  const Roles roles{.training = range(0, 40), .folds = {range(0, 20), range(20, 40)}};
+  for (const char* method : {"cosen", "smote", "sosr"}) {
+    const Trained before = fit(roles, method).trained;
+    features.bottomRows(40) *= -3;
+    std::reverse(labels.begin() + 40, labels.end());
+    const Trained after = fit(roles, method).trained;
+    EXPECT_TRUE(after.weights == before.weights) << method;
+    EXPECT_EQ(after.decider.bias, before.decider.bias) << method;
+  }
+}
+
+TEST_F(Head, WithFoldsEverySampleIsBothLearnedAndEvidence) {
+  const Trained trained = fit({.training = all, .folds = {range(0, 30), range(30, 80)}}).trained;
+  EXPECT_EQ(trained.images_trained, epochs * 80);
+  EXPECT_THAT(count_labels(trained.decider.held_out_labels, 2), testing::ElementsAre(60, 20));
+}
+
+TEST_F(Head, EvidenceComesFromHeadsThatDidNotSeeIt) {
+  // The halves contradict each other, so a head that knows one gets the other wrong.
+  for (const std::size_t i : range(40, 80)) labels[i] = 1 - labels[i];
+  const Trained trained = fit({.training = all, .folds = {range(0, 40), range(40, 80)}}).trained;
+  EXPECT_LT(trained.epochs.back().balanced_accuracy.value(), 0.1);
+}
+
+TEST_F(Head, FeaturesThatNeverVaryLeaveItFinite) {
+  features.setConstant(3);
+  const Trained trained = fit({range(0, 60), range(60, 80)}).trained;
+  EXPECT_TRUE(trained.decider.held_out_outputs.allFinite());
+  EXPECT_EQ(trained.decider.held_out_outputs.rows(), 20);
+}
+
+}  // namespace
+}  // namespace cosen

@@ -1,0 +1,130 @@
+#include "train/plan.h"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "core/parallel.h"
+#include "nn/catalogue.h"
+#include "support/scratch.h"
+
+namespace cosen {
+namespace {
+
+Workload photos(std::size_t images, int classes, int width = 640, int height = 480) {
+  return {{width, height, false}, images, images, classes};
+}
+
+Plan plan_for(const Workload& workload, const PlanOptions& options = {}) {
+  return make_plan(workload, options, {});
+}
+
+TEST(Plan, SmallPicturesTrainFromScratchAtTheirOwnSize) {
+  const Plan plan = plan_for({{28, 28, true}, 30'000, 40'000, 10});
+  EXPECT_EQ(plan.start, Start::scratch);
+  EXPECT_EQ(plan.network.name, "compact");
+  EXPECT_EQ(plan.network.input, (Shape{28, 28, 1}));
+  EXPECT_EQ(plan.decoded, plan.network.input);
+  EXPECT_GT(plan.recipe.epochs, 0);
+}
+
+TEST(Plan, AFewPhotosGetAHeadOnAFrozenNetwork) {
+  const Plan plan = plan_for(photos(200, 5));
+  EXPECT_EQ(plan.start, Start::head);
+  EXPECT_NE(pretrained_repository(plan.network.name), "");
+  EXPECT_EQ(plan.network.layers.back().operation, Operation(Dense{5}));
+}
+
+TEST(Plan, ThousandsOfPhotosFineTuneAndMoreLowerTheResolution) {
+  const Plan some = plan_for(photos(3000, 4));
+  const Plan many = plan_for(photos(30'000, 4));
+  EXPECT_EQ(some.start, Start::pretrained);
+  EXPECT_LT(many.network.input.pixels(), some.network.input.pixels());
+}
+
+TEST(Plan, PicturesKeepTheirProportionsUnlessTheSizeIsGiven) {
+  const Workload strips = photos(200, 2, 1600, 400);
+  const Shape input = plan_for(strips).network.input;
+  EXPECT_NEAR(1.0 * input.width / input.height, 4, 0.5);
+  EXPECT_EQ(plan_for(strips, {.image_size = 100}).network.input, (Shape{100, 100, 3}));
+}
+
+TEST(Plan, SmallPicturesAreStoredSmallAndEnlargedForImageNetWeights) {
+  const Plan plan = plan_for(photos(500, 10, 32, 32), {.weights = "imagenet"});
+  EXPECT_EQ(plan.decoded, (Shape{32, 32, 3}));
+  EXPECT_GT(plan.network.input.width, 32);
+}
+
+TEST(Plan, OnlyATimeLimitMakesItDependOnTheMachine) {
+  const auto on = [](int threads, const PlanOptions& options) {
+    const ThreadLimit limit(threads);
+    return plan_for(photos(5000, 4), options);
+  };
+  EXPECT_EQ(describe(on(1, {})), describe(on(64, {})));
+  EXPECT_LT(multiplications(on(1, {.time = 120}).network),
+            multiplications(on(64, {.time = 120}).network));
+}
+
+TEST(Plan, OptionsOverrideEveryChoice) {
+  const Plan plan = plan_for(photos(200, 5), {.model = "resnet34",
+                                              .freeze = "layer2",
+                                              .image_size = 96,
+                                              .epochs = 7,
+                                              .batch_size = 10,
+                                              .optimiser = "sgd",
+                                              .learning_rate = 0.25,
+                                              .weight_decay = 0});
+  EXPECT_THAT(describe(plan), testing::MatchesRegex("resnet34 at 96 x 96 .*layer3.* 7 epochs"));
+  EXPECT_EQ(plan.network.layers[plan.first_layer - 1].name, "layer2.3.bn2");
+  EXPECT_EQ(plan.recipe.batch_size, 10);
+  EXPECT_EQ(plan.recipe.optimiser.kind, Optimiser::Kind::sgd);
+  EXPECT_EQ(plan.recipe.learning_rate, 0.25);
+  EXPECT_EQ(plan.recipe.optimiser.weight_decay, 0);
+  EXPECT_EQ(plan_for(photos(200, 5), {.weights = "none"}).start, Start::scratch);
+}
+
+TEST(Plan, AnEarlierRunKeepsItsNetworkAndGetsNewOutputs) {
+  const Shape shape{20, 24, 3};
+  const StartingPoint earlier{make_network("compact", shape, 2), {}, Preprocessing{shape}};
+  const Plan plan = make_plan(photos(100, 7), {.weights = "run"}, earlier);
+  EXPECT_EQ(plan.network, make_network("compact", shape, 7));
+  EXPECT_THAT([&] { make_plan(photos(100, 7), {.model = "vgg16", .weights = "run"}, earlier); },
+              fails_with("run", "compact", "vgg16"));
+}
+
+TEST(Plan, ImpossibleOptionsAreRefusedByName) {
+  const auto planning = [](const PlanOptions& options) {
+    return [options] { plan_for(photos(200, 5), options); };
+  };
+  EXPECT_THAT(planning({.weights = "none", .freeze = "all"}), fails_with("random weights"));
+  EXPECT_THAT(planning({.freeze = "layer9"}), fails_with("--freeze", "layer9"));
+  EXPECT_THAT(planning({.model = "resnet19"}), fails_with("--model", "resnet19"));
+  EXPECT_THAT(planning({.image_size = 100'000}), fails_with("--image-size"));
+  EXPECT_THAT(planning({.batch_size = -1}), fails_with("--batch-size"));
+  EXPECT_THAT(planning({.optimiser = "adam"}), fails_with("--optimiser", "adamw"));
+  EXPECT_THAT(planning({.learning_rate = std::nan("")}), fails_with("--learning-rate"));
+}
+
+TEST(Schedule, TheRateRisesToItsPeakAndFallsToZero) {
+  std::vector<double> rates;
+  for (int step = 0; step <= 1000; ++step) {
+    rates.push_back(learning_rate_at({.learning_rate = 2}, step / 1000.0));
+  }
+  const auto peak = std::ranges::max_element(rates);
+  EXPECT_NEAR(*peak, 2, 0.01);
+  EXPECT_LT(rates.front(), 0.5);
+  EXPECT_NEAR(rates.back(), 0, 0.01);
+  EXPECT_TRUE(std::is_sorted(rates.begin(), peak));
+  EXPECT_TRUE(std::is_sorted(peak, rates.end(), std::greater()));
+}
+
+TEST(Schedule, EndsByEpochsOrByTheClockWhicheverComesFirst) {
+  EXPECT_EQ(Schedule(8, {}, 0).progress(2, 100), 0.25);
+  EXPECT_EQ(Schedule(8, 1e6, 0).progress(2, 100), 0.25);
+  EXPECT_EQ(Schedule(8, 1e-9, 0).progress(2, 100), 1);
+}
+
+TEST(Schedule, AlwaysAllowsAFirstStep) { EXPECT_LT(Schedule(8, 1e-9, 1000).progress(0, 0), 1); }
+
+}  // namespace
+}  // namespace cosen
