@@ -23,6 +23,8 @@ from twin import Description, Twin  # noqa: E402
 Timer = Callable[[int], float]
 
 WARM_UP_STEPS = 3
+# Seconds between turns, for the other side's threads to stop spinning.
+PAUSE = 0.3
 
 
 def pytorch_timer(network: Description, batch: int, setting: str) -> Timer:
@@ -83,6 +85,7 @@ def main() -> None:
     speeds: dict[str, list[float]] = {name: [] for name in timers}
     for _ in range(options.rounds):
         for name, timer in timers.items():
+            time.sleep(PAUSE)
             speeds[name].append(options.steps * options.batch_size / timer(options.steps))
 
     for name, rounds in speeds.items():

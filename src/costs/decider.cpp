@@ -175,9 +175,10 @@ std::vector<std::string> Decider::doubts(std::span<const std::string> class_name
         "confuses those classes. Lower a floor.",
         100 * recall, class_names[label]));
   }
-  if (rule != Rule::argmax && held_out_labels.empty() && needs_fitting(goal.objective)) {
+  if (rule != Rule::argmax && std::ranges::count(counts, 0) > 0 && needs_fitting(goal.objective)) {
     messages.push_back(fmt::format(
-        "The model has no held-out images to tune its answers for {0}. Train with --objective {0}.",
+        "Some classes have no held-out images to tune their answers for {0}. Train with "
+        "--objective {0}, on at least five images of each.",
         objective_name(goal.objective)));
   }
   return messages;

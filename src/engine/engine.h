@@ -24,6 +24,8 @@ struct Learning {
   int first_layer = 0;
   /// Decides what dropout drops.
   std::uint64_t seed = 0;
+  /// Whether the running statistics are mere placeholders, for the first batches to replace.
+  bool fresh_statistics = false;
 };
 
 struct Inference {

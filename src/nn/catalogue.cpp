@@ -70,14 +70,20 @@ void append_head(Network& network, int classes) {
   append(network, "fc", Dense{classes});
 }
 
-/// Made of what the engine runs fastest: 3x3 convolutions of stride 1, with pooling in between.
+/// Made of what the engine runs fastest: 3x3 convolutions of stride 1. Pooling comes ahead of batch
+/// norm, which then has a quarter of the work.
 void compact(Network& network, int classes) {
-  append_unit(network, "", 1, {16}, Network::source);
+  constexpr int smallest_side_to_pool = 6;
   for (int stage = 1; const int width : {32, 64, 128}) {
     const std::string block = fmt::format("layer{}.", stage);
-    append_unit(network, block, 1, {width}, network.last());
+    append(network, block + "conv", Convolution{width});
     const Shape map = Shapes(network)[network.last()];
-    if (std::min(map.height, map.width) >= 8) append(network, block + "pool", MaxPool{});
+    if (std::min(map.height, map.width) >= smallest_side_to_pool) {
+      // Plain 2x2 pooling would drop the last row or column of an odd map.
+      const bool even = map.height % 2 == 0 && map.width % 2 == 0;
+      append(network, block + "pool", even ? MaxPool{} : MaxPool{3, 2, 1});
+    }
+    append(network, block + "bn", BatchNorm{}, with_relu);
     if (stage++ > 1) append_residual(network, block + "0.", basic(width, 1));
   }
   append_head(network, classes);

@@ -95,7 +95,7 @@ class EpochLoop {
     double mean_loss = 0;
     for (std::size_t step = 0; step < steps; ++step) {
       const double now = progress(epoch + (step + 0.5) / steps);
-      if (now >= 1) break;
+      if (now >= 1 && step > 0) break;
       const std::span batch(order.begin() + step * order.size() / steps,
                             order.begin() + (step + 1) * order.size() / steps);
       mean_loss += (train_step(student, batch, learning_rate_at(recipe_, now), random) - mean_loss) / (step + 1.0);

@@ -11,8 +11,11 @@
 namespace cosen {
 namespace {
 
-/// Features are centred and scaled to this mean length, so that one recipe suits any network.
-const float feature_length = getenv("FL") ? atof(getenv("FL")) : 4;
+/// Features are centred and scaled to this mean length, so that one recipe suits any network. With
+/// more classes each has fewer of a batch's samples, and longer features make up for that.
+float feature_length(int classes) {
+  return std::clamp(1.5F * std::sqrt(static_cast<float>(classes)), 4.0F, 15.0F);
+}
 
 /// A head with its first weights.
 struct Head {
@@ -29,7 +32,7 @@ struct Normalisation {
   Eigen::RowVectorXf mean;
   Eigen::RowVectorXf scale;
 
-  Normalisation(const Rows& features, const Indices& training) {
+  Normalisation(const Rows& features, const Indices& training, float wanted_length) {
     const auto count = static_cast<float>(training.size());
     mean = Eigen::RowVectorXf::Zero(features.cols());
     Eigen::RowVectorXf variance = mean;
@@ -38,7 +41,7 @@ struct Normalisation {
     // Adding the mean variance keeps a feature that hardly ever fires from being blown up.
     const Eigen::RowVectorXf damped = variance.array() + variance.mean() + BatchNorm::epsilon;
     const float length = std::sqrt(std::max(variance.cwiseQuotient(damped).sum(), 1.0F));
-    scale = damped.cwiseSqrt().cwiseInverse() * feature_length / length;
+    scale = damped.cwiseSqrt().cwiseInverse() * wanted_length / length;
   }
 };
 
@@ -79,7 +82,8 @@ class Classroom {
       : network_(network), features_(features), labels_(labels), method_(method), learning_(learning) {}
 
   void enrol(Roles roles) {
-    const Normalisation normalisation(features_, roles.training);
+    const int classes = std::get<Dense>(network_.layers.back().operation).outputs;
+    const Normalisation normalisation(features_, roles.training, feature_length(classes));
     const Rows* features = &features_;
     std::vector<ClassId> labels = labels_;
     std::vector<HiddenLayer> hidden;

@@ -37,6 +37,11 @@ constexpr double fewest_epochs = 2;
 /// The part of the budget that a frozen network's features may take. The heads need the rest.
 constexpr double feature_share = 0.6;
 
+/// What a weight of the last layer costs, for each sample, over the 36 heads of nested
+/// cross-validation. Moving the features about costs as much as this many more classes.
+constexpr double head_work = 36 * 4;
+constexpr double head_overhead = 60;
+
 void check_ranges(const PlanOptions& options) {
   const auto check = [](std::string_view option, double value, double most) {
     if (std::isnan(value) || value < 0 || value > most) {
@@ -87,6 +92,11 @@ class Planner {
   }
 
   double affordable_epochs(const Plan& plan) const {
+    if (plan.start == Start::head) {
+      const Shape features = Shapes(plan.network)[plan.network.last() - 1];
+      const double per_sample = head_work * features.size() * (workload_.classes + head_overhead);
+      return (1 - feature_share) * budget_ / (per_sample * workload_.training_images);
+    }
     const double forward = multiplications(plan.network);
     const double frozen_part =
         plan.first_layer > 0 ? multiplications(body_of(plan.network, plan.first_layer)) : 0;
@@ -207,9 +217,7 @@ Plan make_plan(const Workload& workload, const PlanOptions& options,
   }
   const Planner planner(workload, options, given);
   Plan plan = planner.choose();
-  const double affordable =
-      plan.start == Start::head ? HUGE_VAL : planner.affordable_epochs(plan);
-  plan.recipe = make_recipe(plan.start, workload.training_images, affordable, options);
+  plan.recipe = make_recipe(plan.start, workload.training_images, planner.affordable_epochs(plan), options);
   return plan;
 }
 
@@ -222,9 +230,9 @@ std::string describe(const Plan& plan) {
               ? "fine-tuned whole"
               : fmt::format("fine-tuned from {} on", stage_of(network.layers[plan.first_layer]));
   }
-  return fmt::format("{} at {} x {} pixels, {} for {}", network.name, network.input.width,
-                     network.input.height, how,
-                     plan.recipe.epochs > 0 ? counted(plan.recipe.epochs, "epoch") : "the time allowed");
+  return fmt::format("{} at {} x {} pixels, {} for {}{}", network.name, network.input.width,
+                     network.input.height, how, plan.recipe.timed ? "the time allowed, at most " : "",
+                     counted(plan.recipe.epochs, "epoch"));
 }
 
 }  // namespace cosen

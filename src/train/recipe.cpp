@@ -9,13 +9,15 @@
 
 namespace cosen {
 namespace {
-double knob(const char* name, double value) { const char* v = getenv(name); return v ? atof(v) : value; }
 
 /// The share of the schedule in which the learning rate rises.
-const double warm_up = knob("WARM", 0.1);
+constexpr double warm_up = 0.15;
 
 /// Inference takes about a third of a training step, and more where early layers are frozen.
 constexpr double inference_share = 0.55;
+
+/// However much time is allowed, more epochs than this gain nothing.
+constexpr int most_timed_epochs = 400;
 
 struct Rates {
   double learning_rate;
@@ -35,8 +37,8 @@ struct Defaults {
 };
 
 /// In the order of `Start`.
-const std::array<Defaults, 3> defaults{{
-    {Optimiser::Kind::sgd, {{{0.1, 1e-3}, {4e-3, 0.1}}}, 1, 64, 170'000, 4, 60},
+constexpr std::array<Defaults, 3> defaults{{
+    {Optimiser::Kind::sgd, {{{0.1, 1e-3}, {4e-3, 0.1}}}, 1, 64, 230'000, 4, 60},
     {Optimiser::Kind::adamw, {{{5e-3, 1e-4}, {3e-4, 0.05}}}, 10, 32, 100'000, 2, 20},
     {Optimiser::Kind::sgd, {{{0.1, 1e-3}, {3e-3, 0.1}}}, 1, 64, 100'000, 3, 40},
 }};
@@ -60,13 +62,14 @@ Recipe make_recipe(Start start, std::size_t images, double affordable_epochs,
   const Rates rates = usual.rates.at(static_cast<std::size_t>(kind));
   // A head takes seconds, and gains nothing from the time that is left over.
   const bool timed = options.time > 0 && start != Start::head;
+  const int epochs = timed ? most_timed_epochs : default_epochs(usual, images, affordable_epochs);
   return {
       .optimiser = {kind, static_cast<float>(options.weight_decay.value_or(rates.weight_decay)),
                     usual.head_rate},
       .learning_rate = options.learning_rate > 0 ? options.learning_rate : rates.learning_rate,
       .batch_size = options.batch_size > 0 ? options.batch_size : usual.batch_size,
-      .epochs = options.epochs > 0 || timed ? options.epochs
-                                            : default_epochs(usual, images, affordable_epochs),
+      .epochs = options.epochs > 0 ? options.epochs : epochs,
+      .timed = timed,
   };
 }
 
@@ -84,7 +87,7 @@ Schedule::Schedule(int epochs, std::optional<double> seconds, std::size_t images
     : epochs_(epochs), seconds_(seconds), images_to_score_(images_to_score) {}
 
 double Schedule::progress(double epochs_done, std::int64_t images_trained) const {
-  const double by_epochs = epochs_ > 0 ? epochs_done / epochs_ : 0;
+  const double by_epochs = epochs_done / epochs_;
   if (!seconds_ || images_trained == 0) return by_epochs;
   // At the pace so far, the time allows for this many images in all.
   const double images = *seconds_ / seconds_since(start_) * static_cast<double>(images_trained);

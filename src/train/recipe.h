@@ -14,8 +14,9 @@ struct Recipe {
   Optimiser optimiser;
   double learning_rate = 0;
   int batch_size = 0;
-  /// Zero if only time ends the training.
   int epochs = 0;
+  /// Whether the clock may end the training sooner.
+  bool timed = false;
 };
 
 /// What is being trained. Each has a recipe of its own.

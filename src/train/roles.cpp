@@ -61,11 +61,18 @@ std::vector<Indices> cross_validation_folds(const Dataset& data, const Indices& 
 /// The part of `images` to hold out so that, with `held_out`, each floor has enough.
 Indices hold_out_for_floors(const Dataset& data, const Indices& images, const Indices& held_out,
                             const Goal& goal, Random& random) {
+  std::map<ClassId, std::size_t> first_of_class;
+  for (const std::size_t image : images) first_of_class.emplace(data.labels[image], image);
+  Indices anchors;
+  for (const auto& [label, image] : first_of_class) anchors.push_back(image);
+  // Whole groups leave, so one group of each class has to stay.
+  const Indices free = without(images, group_mates(data, images, anchors));
+
   Indices held;
   for (const Floor& floor : goal.floors) {
     const auto of_class = [&](std::size_t image) { return data.labels[image] == floor.label; };
     const auto needed = static_cast<std::size_t>(images_needed(floor.recall, goal.confidence));
-    const Indices own = those_of(images, of_class);
+    const Indices own = those_of(free, of_class);
     if (own.empty() || those_of(held_out, of_class).size() >= needed) continue;
     const double share = std::clamp(static_cast<double>(needed) / static_cast<double>(own.size()),
                                     floor_share, largest_floor_share);
@@ -130,7 +137,12 @@ Roles assign_roles(const Task& task, const Indices& pool, const Goal& goal, bool
   hold(hold_out_for_floors(data, roles.training, given, goal, random));
 
   if (needs_evidence && frozen) {
-    roles.folds = cross_validation_folds(data, roles.training, random);
+    // A floor's threshold must come from the final head, on images that it never learned.
+    const Indices floored = those_of(roles.training, [&](std::size_t image) {
+      return std::ranges::count(goal.floors, data.labels[image], &Floor::label) > 0;
+    });
+    roles.folds = cross_validation_folds(
+        data, without(roles.training, group_mates(data, roles.training, floored)), random);
   } else if (needs_evidence && given.empty()) {
     const bool offsets = needs_fitting(goal.objective);
     hold(hold_out(data.labels, data.groups, roles.training,

@@ -25,9 +25,10 @@ ChannelSums::Totals ChannelSums::take(int channel) {
   return totals;
 }
 
-BatchNormKernel::BatchNormKernel(const Site& site, bool relu)
+BatchNormKernel::BatchNormKernel(const Site& site, bool relu, bool fresh_statistics)
     : shape_(site.output),
       relu_(relu),
+      batches_(fresh_statistics ? 0 : HUGE_VAL),
       weight_(site.parameters.vector("weight")),
       bias_(site.parameters.vector("bias")),
       running_mean_(site.parameters.vector("running_mean", false).values.data()),
@@ -58,14 +59,15 @@ void BatchNormKernel::measure(const Chunk& chunk, const float* input) {
 
 void BatchNormKernel::conclude(int images) {
   const auto count = static_cast<double>(shape_.pixels() * images);
+  const double momentum = std::max<double>(BatchNorm::momentum, 1 / ++batches_);
   for (int c = 0; c < shape_.channels; ++c) {
     const auto [sum, squares] = sums_.take(c);
     const double drift = sum / count;
     const double variance = std::max(squares / count - drift * drift, 0.0);
     normalise_by(c, running_mean_[c] + drift, variance);
     const double unbiased = variance * count / std::max(count - 1, 1.0);
-    running_mean_[c] += BatchNorm::momentum * drift;
-    running_variance_[c] += BatchNorm::momentum * (unbiased - running_variance_[c]);
+    running_mean_[c] += momentum * drift;
+    running_variance_[c] += momentum * (unbiased - running_variance_[c]);
   }
 }
 

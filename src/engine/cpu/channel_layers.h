@@ -32,7 +32,7 @@ class ChannelSums {
 /// In training, each direction has three phases: measure every chunk, conclude, then apply.
 class BatchNormKernel {
  public:
-  BatchNormKernel(const Site& site, bool relu);
+  BatchNormKernel(const Site& site, bool relu, bool fresh_statistics);
 
   /// Makes `apply` use the running statistics, until the next `conclude`.
   void use_running_statistics();
@@ -52,6 +52,8 @@ class BatchNormKernel {
 
   Shape shape_;
   bool relu_;
+  /// How many batches stand behind the running statistics.
+  double batches_;
   Parameter& weight_;
   Parameter& bias_;
   float* running_mean_;

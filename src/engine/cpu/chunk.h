@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "engine/cpu/buffer.h"
@@ -9,16 +11,28 @@
 namespace cosen::cpu {
 
 /// The memory that a thread's next chunk will need. Kernels that are busy with arithmetic fetch a
-/// little of it now and then, so that the steps that only move data never wait for it.
+/// little of it now and then, so that the steps that only move data need not wait for it.
 class Lookahead {
  public:
-  void clear() { ranges_.clear(); }
-  void add(std::span<const float> range) { ranges_.push_back(range); }
+  /// Call as a chunk starts, then `add` what the next one needs.
+  void restart() {
+    ranges_.clear();
+    expected_calls_ = std::max<std::size_t>(std::exchange(calls_, 0), 1);
+    portion_ = 0;
+  }
 
-  void fetch(std::size_t lines) {
+  /// Spreads the range evenly over the chunk, supposing that it has as many calls as the last.
+  void add(std::span<const float> range) {
+    constexpr std::size_t most_lines_in_flight = 12;
+    ranges_.push_back(range);
+    portion_ = std::min(portion_ + range.size() / expected_calls_ + 1, most_lines_in_flight * line_floats);
+  }
+
+  void fetch_some() {
+    ++calls_;
     if (ranges_.empty()) return;
     std::span<const float>& range = ranges_.back();
-    const std::size_t floats = std::min(lines * line_floats, range.size());
+    const std::size_t floats = std::min(round_up<std::size_t>(portion_, line_floats), range.size());
     constexpr int into_second_level_cache = 2;
     for (std::size_t i = 0; i < floats; i += line_floats) {
       __builtin_prefetch(&range[i], 0, into_second_level_cache);
@@ -29,6 +43,9 @@ class Lookahead {
 
  private:
   std::vector<std::span<const float>> ranges_;
+  std::size_t calls_ = 0;
+  std::size_t expected_calls_ = 1;
+  std::size_t portion_ = 0;
 };
 
 /// What one thread works with. Each lane takes a fixed part of every batch and sums its own

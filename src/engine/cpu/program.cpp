@@ -108,7 +108,7 @@ void Program::run_lane(const Stage& stage, Lane& lane, int begin, int end) const
   for (int first = begin; first < end; first += size) {
     const Chunk chunk{lane, first, std::min(size, end - first)};
     const Chunk next{lane, first + size, std::min(size, end - first - size)};
-    lane.lookahead.clear();
+    lane.lookahead.restart();
     for (const Value value : stage.shared) {
       if (next.count <= 0) break;
       lane.lookahead.add({locate(value, next), values_[value].floats_per_image * next.count});

@@ -12,13 +12,12 @@
 namespace cosen::cpu {
 namespace {
 
-int knob(const char* name, int value) { const char* v = getenv(name); return v ? atoi(v) : value; }
-/// The output channels finished at a time, and the input channels in one product. With the number
-/// of tiles, they keep the planes within a megabyte.
-const int panel_groups = knob("PG", 2);
-const int depth_groups = knob("DG", 4);
-const int block_tiles = knob("BT", 32);
-const int chunk_tiles = knob("CT", 32);
+/// The groups of output channels finished at a time, and of input channels in one product.
+constexpr int panel_groups = 2;
+constexpr int depth_groups = Planes::most_rows / group_size;
+
+/// Fewer tiles do not pay for transforming the filters, and more leave the second-level cache.
+constexpr int block_tiles = Planes::most_rows / 2;
 
 int groups_of(Shape shape) { return divide_up(shape.channels, group_size); }
 
@@ -39,14 +38,9 @@ class Block {
       : lane_(lane),
         to_(to),
         first_tile_(first_tile),
-        source_{nullptr, tiles, groups_of(from)},
-        panel_{nullptr, tiles, std::min(panel_groups, groups_of(to))} {
-    const int most_groups = std::max(source_.groups, panel_.groups);
-    filters_ = {nullptr, std::min(depth_groups, most_groups) * group_size,
-                std::min(panel_groups, most_groups)};
-    source_.data = lane.scratch.at_least(source_.size() + panel_.size() + filters_.size());
-    panel_.data = source_.data + source_.size();
-    filters_.data = panel_.data + panel_.size();
+        source_{lane.scratch.at_least((groups_of(from) + 2 * panel_groups) * Planes::group_stride), tiles, groups_of(from)},
+        panel_(source_.some_groups(source_.groups, panel_groups)),
+        filters_(panel_.some_groups(panel_groups, panel_groups).data) {
     steps_.transform_input(maps, {from, first_tile}, source_);
   }
 
@@ -81,7 +75,7 @@ class Block {
 
  private:
   Planes filter_planes(int input_groups, int output_groups) const {
-    return {filters_.data, input_groups * group_size, output_groups};
+    return {filters_, input_groups * group_size, output_groups};
   }
 
   const WinogradSteps& steps_ = winograd_steps();
@@ -90,7 +84,7 @@ class Block {
   int first_tile_;
   Planes source_;
   Planes panel_;
-  Planes filters_;
+  float* filters_;
 };
 
 class Winograd final : public Kernel {
@@ -100,7 +94,7 @@ class Winograd final : public Kernel {
         output_(site.output),
         weight_(site.parameters.weight(dimensions(), make_layout(dimensions(), Order::OIhw16i16o))) {}
 
-  int chunk_size() const override { return divide_up(chunk_tiles, tiles_of(input_)); }
+  int chunk_size() const override { return divide_up(block_tiles, tiles_of(input_)); }
 
   void forward(const Chunk& chunk, const float* input, float* output) override {
     for_blocks(chunk, [&](int first, int tiles) {
@@ -131,7 +125,8 @@ class Winograd final : public Kernel {
   void for_blocks(const Chunk& chunk, const Visit& visit) const {
     const int tiles = chunk.count * tiles_of(input_);
     const int blocks = std::max(1, tiles / block_tiles);
-    for_pieces(tiles, round_up(divide_up(tiles, blocks), 8), visit);
+    constexpr int rows_in_registers = 8;
+    for_pieces(tiles, round_up(divide_up(tiles, blocks), rows_in_registers), visit);
   }
 
   Shape input_;

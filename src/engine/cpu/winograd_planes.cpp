@@ -14,15 +14,13 @@ HWY_BEFORE_NAMESPACE();
 namespace cosen::cpu::HWY_NAMESPACE {
 
 constexpr int points = 6;
-const int PF = getenv("PF") ? atoi(getenv("PF")) : 8;
 
-HWY_INLINE auto plane_reader(const float* cell, std::size_t plane_stride) {
-  return [=](int y, int x) HWY_ATTR { return Load(Tag(), cell + (y * points + x) * plane_stride); };
+HWY_INLINE auto plane_reader(const float* cell) {
+  return [=](int y, int x) HWY_ATTR { return Load(Tag(), cell + (y * points + x) * Planes::plane_stride); };
 }
 
-HWY_INLINE auto plane_writer(float* cell, std::size_t plane_stride) {
-  return [=](int y, int x, Vec value)
-             HWY_ATTR { Store(value, Tag(), cell + (y * points + x) * plane_stride); };
+HWY_INLINE auto plane_writer(float* cell) {
+  return [=](int y, int x, Vec value) HWY_ATTR { Store(value, Tag(), cell + (y * points + x) * Planes::plane_stride); };
 }
 
 /// A vector of channels in a square of pixels, some of which may lie outside the map.
@@ -65,6 +63,27 @@ HWY_INLINE void write_pixel(FitOf<Case> /*fit*/, Vec value, const Patch& patch, 
   }
 }
 
+/// Walks over the tiles of a batch, without a division for each.
+struct TileCursor {
+  int across, down;
+  int x, y, image;
+
+  TileCursor(Shape shape, int tile)
+      : across(divide_up(shape.width, tile_side)),
+        down(divide_up(shape.height, tile_side)),
+        x(tile % across),
+        y(tile / across % down),
+        image(tile / across / down) {}
+
+  void advance() {
+    if (++x < across) return;
+    x = 0;
+    if (++y < down) return;
+    y = 0;
+    ++image;
+  }
+};
+
 /// Calls `visit(fit, patch, cell)` for each vector of each tile, widened by `Margin` pixels.
 template <int Margin, typename Visit>
 HWY_INLINE void for_patches(Tiles tiles, Planes planes, const Visit& visit) {
@@ -74,13 +93,11 @@ HWY_INLINE void for_patches(Tiles tiles, Planes planes, const Visit& visit) {
     return (all << std::max(-start, 0)) & (all >> std::max(start + side - size, 0));
   };
   const Shape shape = tiles.shape;
-  const int across = divide_up(shape.width, tile_side);
-  const int down = divide_up(shape.height, tile_side);
-  for (int row = 0; row < planes.rows; ++row) {
-    const int tile = tiles.first_tile + row;
-    const std::ptrdiff_t image = tile / (across * down);
-    const int top = tile / across % down * tile_side - Margin;
-    const int left = tile % across * tile_side - Margin;
+  TileCursor cursor(shape, tiles.first_tile);
+  for (int row = 0; row < planes.rows; ++row, cursor.advance()) {
+    const std::ptrdiff_t image = cursor.image;
+    const int top = cursor.y * tile_side - Margin;
+    const int left = cursor.x * tile_side - Margin;
     Patch patch{((image * shape.height + top) * shape.width + left) * shape.channels +
                     tiles.first_channel,
                 shape.width * shape.channels,
@@ -89,7 +106,7 @@ HWY_INLINE void for_patches(Tiles tiles, Planes planes, const Visit& visit) {
                 inside(left, shape.width),
                 shape.channels - tiles.first_channel};
     for (int column = 0; column < planes.groups * group_size; column += lanes) {
-      float* cell = planes.column(column) + row * group_size;
+      float* cell = planes.cell(row, column);
       if (patch.channels < lanes) {
         visit(FitOf<Fit::some_channels>(), patch, cell);
       } else if ((patch.rows & patch.columns) != all) {
@@ -109,14 +126,14 @@ HWY_FLATTEN void transform_maps(const float* maps, const Tiles& tiles, const Pla
   for_patches<margin>(tiles, planes, [=](auto fit, Patch patch, float* cell) HWY_ATTR {
     transform_tile<Transform>(
         [&](int y, int x) HWY_ATTR { return read_pixel(fit, maps, patch, y, x); },
-        plane_writer(cell, planes.plane_stride));
+        plane_writer(cell));
   });
 }
 
 HWY_FLATTEN void restore_output(const Planes& planes, const Tiles& tiles, float* maps) {
   for_patches<0>(tiles, planes, [=](auto fit, Patch patch, const float* cell) HWY_ATTR {
     transform_tile<ToOutput>(
-        plane_reader(cell, planes.plane_stride),
+        plane_reader(cell),
         [&](int y, int x, Vec value) HWY_ATTR { write_pixel(fit, value, patch, y, x, maps); });
   });
 }
@@ -135,55 +152,45 @@ HWY_INLINE void for_filters(Filters filters, Planes planes, const Visit& visit) 
       float* first = filters.data + (block * taps + (filters.flipped ? taps - 1 : 0)) * tap_size +
                      input % group_size * group_size + output % group_size;
       visit([=](int y, int x) { return first + (y * 3 + x) * tap_stride; },
-            planes.column(column) + row * group_size);
+            planes.cell(row, column));
     }
   }
 }
 
 HWY_FLATTEN void transform_filters(const Filters& filters, const Planes& planes) {
-  for_filters(filters, planes, [stride = planes.plane_stride](auto tap, float* cell) HWY_ATTR {
+  for_filters(filters, planes, [](auto tap, float* cell) HWY_ATTR {
     transform_tile<FromFilter>([&](int y, int x) HWY_ATTR { return Load(Tag(), tap(y, x)); },
-                               plane_writer(cell, stride));
+                               plane_writer(cell));
   });
 }
 
 HWY_FLATTEN void add_to_filters(const Planes& planes, const Filters& filters) {
-  for_filters(filters, planes, [stride = planes.plane_stride](auto tap, float* cell) HWY_ATTR {
-    transform_tile<ToFilter>(plane_reader(cell, stride), [&](int y, int x, Vec value) HWY_ATTR {
+  for_filters(filters, planes, [](auto tap, float* cell) HWY_ATTR {
+    transform_tile<ToFilter>(plane_reader(cell), [&](int y, int x, Vec value) HWY_ATTR {
       Store(Add(Load(Tag(), tap(y, x)), value), Tag(), tap(y, x));
     });
   });
 }
 
-/// One plane's share of a product, for one or two vectors of columns.
-struct Strip {
-  const float* a;
-  const float* b;
-  float* product;
-  /// From the first vector to the second.
-  std::ptrdiff_t b_step;
-  std::ptrdiff_t product_step;
-};
-
-/// Computes `Rows` rows of a strip in registers. The depth comes in `runs` runs of `length`.
+/// Computes `Rows` rows and `Vectors` vectors of one plane's product in registers. The depth of the
+/// product runs over `a`'s groups of columns or, transposed, over its rows.
 template <bool Transposed, int Rows, int Vectors>
-HWY_INLINE void multiply_block(Strip strip, int runs, std::size_t run_stride, int length, bool add) {
+HWY_INLINE void multiply_block(Planes a, const float* b, bool add, float* product) {
   constexpr int row_step = Transposed ? 1 : group_size;
   constexpr int depth_step = Transposed ? group_size : 1;
-  const auto cell = [&](int i) {
-    return strip.product + i / Vectors * group_size + i % Vectors * strip.product_step;
-  };
+  constexpr std::ptrdiff_t next_vector = Planes::offset_of(lanes);
+  const auto cell = [&](int i) { return product + i / Vectors * group_size + i % Vectors * next_vector; };
   Line<Rows * Vectors> sums;
 #pragma GCC unroll 16
   for (int i = 0; i < Rows * Vectors; ++i) sums[i] = add ? Load(Tag(), cell(i)) : Zero(Tag());
-  for (int run = 0; run < runs; ++run) {
-    const float* a = strip.a + run * run_stride;
-#pragma GCC unroll 2
-    for (int k = 0; k < length; ++k, a += depth_step, strip.b += group_size) {
+  for (int group = 0; group < (Transposed ? 1 : a.groups); ++group) {
+    const float* factors = a.data + group * Planes::group_stride;
+#pragma GCC unroll 4
+    for (int k = 0; k < (Transposed ? a.rows : group_size); ++k, factors += depth_step, b += group_size) {
 #pragma GCC unroll 16
       for (int i = 0; i < Rows * Vectors; ++i) {
-        const Vec b = Load(Tag(), strip.b + i % Vectors * strip.b_step);
-        sums[i] = MulAdd(Set(Tag(), a[i / Vectors * row_step]), b, sums[i]);
+        const Vec row = Load(Tag(), b + i % Vectors * next_vector);
+        sums[i] = MulAdd(Set(Tag(), factors[i / Vectors * row_step]), row, sums[i]);
       }
     }
   }
@@ -191,36 +198,28 @@ HWY_INLINE void multiply_block(Strip strip, int runs, std::size_t run_stride, in
   for (int i = 0; i < Rows * Vectors; ++i) Store(sums[i], Tag(), cell(i));
 }
 
+/// The products of all planes, for `Vectors` vectors of columns from `column` on.
 template <bool Transposed, int Vectors>
-HWY_INLINE void multiply_strip(Strip strip, const Planes& a, int rows, bool add, Lookahead& ahead) {
+HWY_NOINLINE void multiply_strip(Planes a, Planes b, bool add, Planes product, int column, Lookahead& ahead) {
   // As many rows as the registers hold. Transposed, a block must not straddle two groups.
   constexpr int narrow_rows = Transposed ? 4 : 6;
-  constexpr int block_rows = lanes == group_size ? 8 : narrow_rows;
-  const int runs = Transposed ? 1 : a.groups;
-  const int length = Transposed ? a.rows : group_size;
-  for (int row = 0; row < rows; row += block_rows) {
-    Strip block = strip;
-    block.a += Transposed ? a.column(row) - a.data : row * group_size;
-    block.product += row * group_size;
-    ahead.fetch(Vectors * runs * length / PF);
-    multiply_block<Transposed, block_rows, Vectors>(block, runs, a.group_stride, length, add);
+  constexpr int block_rows = lanes == group_size ? 16 / Vectors : narrow_rows;
+  for (std::ptrdiff_t plane = 0; plane < Planes::group_stride; plane += Planes::plane_stride) {
+    for (int row = 0; row < product.rows; row += block_rows) {
+      ahead.fetch_some();
+      const Planes rows_of_a{(Transposed ? a.cell(0, row) : a.cell(row, 0)) + plane, a.rows, a.groups};
+      multiply_block<Transposed, block_rows, Vectors>(rows_of_a, b.cell(0, column) + plane, add,
+                                                      product.cell(row, column) + plane);
+    }
   }
 }
 
 template <bool Transposed>
 void multiply(const Planes& a, const Planes& b, bool add, const Planes& product, Lookahead& ahead) {
   const int columns = product.groups * group_size;
-  for (int plane = 0; plane < plane_count; ++plane) {
-    for (int column = 0; column < columns; column += 2 * lanes) {
-      const Strip strip{a.data + plane * a.plane_stride, b.column(column) + plane * b.plane_stride,
-                        product.column(column) + plane * product.plane_stride,
-                        b.column(lanes) - b.data, product.column(lanes) - product.data};
-      if (column + lanes < columns) {
-        multiply_strip<Transposed, 2>(strip, a, product.rows, add, ahead);
-      } else {
-        multiply_strip<Transposed, 1>(strip, a, product.rows, add, ahead);
-      }
-    }
+  for (int column = 0; column < columns; column += 2 * lanes) {
+    const auto strip = column + lanes < columns ? multiply_strip<Transposed, 2> : multiply_strip<Transposed, 1>;
+    strip(a, b, add, product, column, ahead);
   }
 }
 

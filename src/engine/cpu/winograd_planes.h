@@ -15,26 +15,24 @@ inline constexpr int plane_count = 36;
 /// Channels are handled in groups that fill a cache line.
 inline constexpr int group_size = line_floats;
 
-/// 36 matrices, stored as [plane][group of columns][row][column in the group].
+/// 36 matrices, stored as [group of columns][plane][row][column in the group].
 struct Planes {
-  /// Products run over whole blocks of rows, which may reach this far past the last.
-  static constexpr int spare_rows = 7;
+  static constexpr int most_rows = 64;
+  /// Fixed strides put a tile's 36 addresses into the instructions. The spare rows take the overrun
+  /// of a product's last block, and their odd number spreads the planes over all cache sets.
+  static constexpr std::ptrdiff_t plane_stride = (most_rows + 3) * group_size;
+  static constexpr std::ptrdiff_t group_stride = plane_count * plane_stride;
 
   float* data = nullptr;
   int rows = 0;
   int groups = 0;
-  std::size_t group_stride = static_cast<std::size_t>(rows + spare_rows) * group_size;
-  /// An odd number of cache lines, so that the planes spread over all cache sets.
-  std::size_t plane_stride = (groups * group_stride) | group_size;
 
-  std::size_t size() const { return plane_count * plane_stride; }
-  /// Where a column's first row lies in the first plane.
-  float* column(int index) const {
-    return data + index / group_size * group_stride + index % group_size;
+  /// From the first column to another.
+  static constexpr std::ptrdiff_t offset_of(int column) {
+    return column / group_size * group_stride + column % group_size;
   }
-  Planes some_groups(int first, int count) const {
-    return {data + first * group_stride, rows, count, group_stride, plane_stride};
-  }
+  float* cell(int row, int column) const { return data + offset_of(column) + row * group_size; }
+  Planes some_groups(int first, int count) const { return {data + first * group_stride, rows, count}; }
 };
 
 /// Where planes lie in a batch of feature maps: the tile of their first row, counting on from image
