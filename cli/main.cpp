@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <array>
 #include <iostream>
 #include <memory>
 
@@ -17,184 +18,223 @@ namespace fs = std::filesystem;
 
 /// What every verb is given.
 struct Context {
-  CLI::App& app;
   std::string command_line;
   Monitor monitor = terminal_monitor(std::cerr, isatty(STDERR_FILENO) != 0);
 };
 
-/// Adds a verb whose arguments live as long as it does.
-template <typename Arguments>
-std::pair<CLI::App&, Arguments&> add_verb(const Context& context, const std::string& name,
-                                          const std::string& summary, const std::string& examples) {
-  const auto arguments = std::make_shared<Arguments>();
-  CLI::App* verb = context.app.add_subcommand(name, summary);
-  verb->footer([arguments, examples] { return "Examples:\n" + examples; });
-  return {*verb, *arguments};
+template <typename Value>
+void add_argument(CLI::App& command, const std::string& name, Value& value,
+                  const std::string& help) {
+  command.add_option(name, value, help)->required()->option_text(" ");
 }
 
-void add_data_argument(CLI::App& verb, fs::path& data) {
-  verb.add_option("DATA", data, "Class folders, train/val/test folders, a CSV list, or arrays")
-      ->required()
-      ->option_text(" ");
+void add_data_argument(CLI::App& command, fs::path& data) {
+  add_argument(command, "DATA", data,
+               "Class folders, train/val/test folders, a CSV list, or arrays");
+}
+
+/// `format` holds the default.
+void add_format_flag(CLI::App& command, std::string& format, const std::string& other) {
+  command.add_option("--format", format, format + " (default) or " + other)
+      ->check(CLI::IsMember(std::vector{format, other}))
+      ->option_text("NAME");
 }
 
 /// A stored model, with any change of goal.
-struct ModelArguments {
+struct StoredModel {
   fs::path run;
   GoalOptions goal;
 
-  void add_to(CLI::App& verb) {
-    verb.add_option("RUN", run, "A run's folder or its model file")->required()->option_text(" ");
-    add_goal_flags(verb, goal);
+  void add_to(CLI::App& command) {
+    add_argument(command, "RUN", run, "A run's folder or its model file");
+    add_goal_flags(command, goal);
   }
   Model open(const Monitor& monitor) const { return Model::load(run).with_goal(goal, monitor); }
 };
 
-void add_train(const Context& context) {
-  struct Arguments {
-    fs::path data;
-    TrainOptions options;
-  };
-  const auto added = add_verb<Arguments>(context, "train", "Train a classifier and measure it",
-                                         "  cosen train photos/\n"
-                                         "  cosen train photos/ --objective worst-class --time 10m\n"
-                                         "  cosen train photos/ --costs costs.csv\n"
-                                         "  cosen train labels.csv --min-recall melanoma=0.95");
-  CLI::App& verb = added.first;
-  Arguments& arguments = added.second;
-  add_data_argument(verb, arguments.data);
-  add_training_flags(verb, arguments.options);
-  verb.add_option("--method", arguments.options.method.method,
-                  "cosen (default), cosen-paper, ce, logit-adjust, or another rival")
-      ->option_text("NAME")
-      ->group("Method");
-  verb.callback([&] {
-    arguments.options.output.command = context.command_line;
-    std::cout << to_text(train(arguments.data, arguments.options, context.monitor).results);
-  });
-}
+struct Inspect {
+  static constexpr auto name = "inspect";
+  static constexpr auto summary = "Show what is in the data, and what is wrong with it";
+  static constexpr std::array examples{"photos/", "labels.csv --format json"};
 
-void add_evaluate(const Context& context) {
-  struct Arguments {
-    ModelArguments model;
-    fs::path data;
-    EvaluateOptions options;
-  };
-  const auto added = add_verb<Arguments>(context, "evaluate", "Measure a model on labelled images",
-                                         "  cosen evaluate runs/photos more-photos/\n"
-                                         "  cosen evaluate runs/photos more-photos/ --costs costs.csv");
-  CLI::App& verb = added.first;
-  Arguments& arguments = added.second;
-  arguments.model.add_to(verb);
-  add_data_argument(verb, arguments.data);
-  add_threads_flag(verb, arguments.options.threads);
-  add_output_flags(verb, arguments.options.output);
-  add_label_flags(verb, arguments.options.data);
-  verb.callback([&] {
-    arguments.options.output.command = context.command_line;
-    const Model model = arguments.model.open(context.monitor);
-    std::cout << to_text(model.evaluate(arguments.data, arguments.options, context.monitor));
-  });
-}
+  fs::path data;
+  DataOptions options;
+  std::string format = "text";
+  int threads = 0;
 
-struct PredictArguments {
-  ModelArguments model;
+  void add_to(CLI::App& command) {
+    add_data_argument(command, data);
+    add_format_flag(command, format, "json");
+    add_threads_flag(command, threads);
+    add_data_flags(command, options);
+  }
+
+  void run(const Context& context) const {
+    const Inspection found = inspect(data, options, threads, context.monitor);
+    std::cout << (format == "json" ? to_json(found) : to_text(found));
+  }
+};
+
+struct Train {
+  static constexpr auto name = "train";
+  static constexpr auto summary = "Train a classifier and measure it";
+  static constexpr std::array examples{"photos/", "photos/ --objective worst-class --time 10m",
+                                       "photos/ --costs costs.csv",
+                                       "labels.csv --min-recall melanoma=0.95"};
+
+  fs::path data;
+  TrainOptions options;
+
+  void add_to(CLI::App& command) {
+    add_data_argument(command, data);
+    add_training_flags(command, options);
+    command
+        .add_option("--method", options.method.method,
+                    "cosen (default), cosen-paper, ce, logit-adjust, or another rival")
+        ->option_text("NAME")
+        ->group("Method");
+  }
+
+  void run(const Context& context) {
+    options.output.command = context.command_line;
+    std::cout << to_text(train(data, options, context.monitor).results);
+  }
+};
+
+struct Compare {
+  static constexpr auto name = "compare";
+  static constexpr auto summary = "Train several methods side by side";
+  static constexpr std::array examples{"photos/",
+                                       "photos/ --methods cosen,focal,ce+fitted --seeds 5"};
+
+  fs::path data;
+  CompareOptions options;
+
+  void add_to(CLI::App& command) {
+    add_data_argument(command, data);
+    command
+        .add_option("--methods", options.methods,
+                    "Measured against the first (cosen,logit-adjust,ce)")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->option_text("LIST");
+    command.add_option("--seeds", options.seeds, "Runs of each method (3)")->option_text("N");
+    add_training_flags(command, options);
+  }
+
+  void run(const Context& context) {
+    options.output.command = context.command_line;
+    std::cout << to_text(compare(data, options, context.monitor));
+  }
+};
+
+struct Evaluate {
+  static constexpr auto name = "evaluate";
+  static constexpr auto summary = "Measure a model on labelled images";
+  static constexpr std::array examples{"runs/photos more-photos/",
+                                       "runs/photos more-photos/ --costs costs.csv"};
+
+  StoredModel stored;
+  fs::path data;
+  EvaluateOptions options;
+
+  void add_to(CLI::App& command) {
+    stored.add_to(command);
+    add_data_argument(command, data);
+    add_threads_flag(command, options.threads);
+    add_output_flags(command, options.output);
+    add_label_flags(command, options.data);
+  }
+
+  void run(const Context& context) {
+    options.output.command = context.command_line;
+    std::cout << to_text(stored.open(context.monitor).evaluate(data, options, context.monitor));
+  }
+};
+
+struct Predict {
+  static constexpr auto name = "predict";
+  static constexpr auto summary = "Classify images, as CSV on standard output";
+  static constexpr std::array examples{"runs/photos new/ > labels.csv",
+                                       "runs/photos a.jpg b.jpg --probabilities",
+                                       "runs/photos new/ --unsure 0.05 --format jsonl"};
+
+  StoredModel stored;
   std::vector<fs::path> paths;
   std::string format = "csv";
   bool probabilities = false;
   int threads = 0;
+
+  void add_to(CLI::App& command) {
+    stored.add_to(command);
+    add_argument(command, "PATH", paths, "Files, and folders to search");
+    add_format_flag(command, format, "jsonl");
+    command.add_flag("--probabilities", probabilities, "Add every class's probability");
+    add_threads_flag(command, threads);
+  }
+
+  void run(const Context& context) const {
+    Monitor monitor = context.monitor;
+    const Model model = stored.open(monitor);
+    if (isatty(STDOUT_FILENO) != 0) monitor.progress = Monitor().progress;  // the rows show it
+    PredictionWriter writer(std::cout,
+                            format == "csv" ? PredictionFormat::csv : PredictionFormat::jsonl,
+                            model.classes(), {stored.goal.unsure.has_value(), probabilities});
+    int failed = 0;
+    const auto write = [&](const Prediction& prediction) {
+      writer.write(prediction);
+      if (prediction.problem.empty()) return;
+      monitor.warn(prediction.problem);
+      ++failed;
+    };
+    model.predict(paths, write, threads, monitor);
+    if (failed > 0) throw Error(std::to_string(failed) + " of the files could not be read.");
+  }
 };
 
-void predict(const PredictArguments& arguments, Monitor monitor) {
-  const Model model = arguments.model.open(monitor);
-  if (isatty(STDOUT_FILENO) != 0) monitor.progress = Monitor().progress;  // the rows show it
-  PredictionWriter writer(
-      std::cout, arguments.format == "csv" ? PredictionFormat::csv : PredictionFormat::jsonl,
-      model.classes(), {arguments.model.goal.unsure.has_value(), arguments.probabilities});
-  int failed = 0;
-  const auto write = [&](const Prediction& prediction) {
-    writer.write(prediction);
-    if (prediction.problem.empty()) return;
-    monitor.warn(prediction.problem);
-    ++failed;
-  };
-  model.predict(arguments.paths, write, arguments.threads, monitor);
-  if (failed > 0) throw Error(std::to_string(failed) + " of the files could not be read.");
-}
+struct Export {
+  static constexpr auto name = "export";
+  static constexpr auto summary = "Write a model, with its decision rule, as an ONNX file";
+  static constexpr std::array examples{"runs/photos --out model.onnx",
+                                       "runs/photos --out model.onnx --min-recall melanoma=0.95"};
 
-void add_predict(const Context& context) {
-  const auto added = add_verb<PredictArguments>(
-      context, "predict", "Classify images, as CSV on standard output",
-      "  cosen predict runs/photos new/ > labels.csv\n"
-      "  cosen predict runs/photos a.jpg b.jpg --probabilities\n"
-      "  cosen predict runs/photos new/ --unsure 0.05 --format jsonl");
-  CLI::App& verb = added.first;
-  PredictArguments& arguments = added.second;
-  arguments.model.add_to(verb);
-  verb.add_option("PATH", arguments.paths, "Files, and folders to search")->required()->option_text(" ");
-  verb.add_option("--format", arguments.format, "csv (default) or jsonl")
-      ->check(CLI::IsMember({"csv", "jsonl"}))
-      ->option_text("NAME");
-  verb.add_flag("--probabilities", arguments.probabilities, "Add every class's probability");
-  add_threads_flag(verb, arguments.threads);
-  verb.callback([&] { predict(arguments, context.monitor); });
-}
+  StoredModel stored;
+  fs::path out;
+  bool overwrite = false;
 
-void add_inspect(const Context& context) {
-  struct Arguments {
-    fs::path data;
-    DataOptions options;
-    std::string format = "text";
-    int threads = 0;
-  };
-  const auto added = add_verb<Arguments>(context, "inspect", "Show what is in the data, and what is wrong with it",
-                                         "  cosen inspect photos/\n"
-                                         "  cosen inspect labels.csv --format json");
-  CLI::App& verb = added.first;
-  Arguments& arguments = added.second;
-  add_data_argument(verb, arguments.data);
-  verb.add_option("--format", arguments.format, "text (default) or json")
-      ->check(CLI::IsMember({"text", "json"}))
-      ->option_text("NAME");
-  add_threads_flag(verb, arguments.threads);
-  add_data_flags(verb, arguments.options);
-  verb.callback([&] {
-    const Inspection found = inspect(arguments.data, arguments.options, arguments.threads, context.monitor);
-    std::cout << (arguments.format == "json" ? to_json(found) : to_text(found));
-  });
-}
+  void add_to(CLI::App& command) {
+    stored.add_to(command);
+    command.add_option("--out", out, "The file to write")->required()->option_text("FILE");
+    command.add_flag("--overwrite", overwrite, "Replace it if it exists");
+  }
 
-void add_compare(const Context& context) {
-  struct Arguments {
-    fs::path data;
-    CompareOptions options;
-  };
-  const auto added = add_verb<Arguments>(context, "compare", "Train several methods side by side",
-                                         "  cosen compare photos/\n"
-                                         "  cosen compare photos/ --methods cosen,focal,ce+fitted --seeds 5");
-  CLI::App& verb = added.first;
-  Arguments& arguments = added.second;
-  add_data_argument(verb, arguments.data);
-  verb.add_option("--methods", arguments.options.methods, "Measured against the first (cosen,logit-adjust,ce)")
-      ->delimiter(',')
-      ->allow_extra_args(false)
-      ->option_text("LIST");
-  verb.add_option("--seeds", arguments.options.seeds, "Runs of each method (3)")->option_text("N");
-  add_training_flags(verb, arguments.options);
-  verb.callback([&] {
-    arguments.options.output.command = context.command_line;
-    std::cout << to_text(compare(arguments.data, arguments.options, context.monitor));
-  });
+  void run(const Context& context) const {
+    stored.open(context.monitor).export_onnx(out, overwrite);
+    context.monitor.note("Saved as " + out.string() + ".");
+  }
+};
+
+template <typename Verb>
+void add_verb(CLI::App& app, const Context& context) {
+  std::string footer = "Examples:";
+  for (const char* example : Verb::examples) {
+    footer.append("\n  cosen ").append(Verb::name).append(" ").append(example);
+  }
+  CLI::App& command = *app.add_subcommand(Verb::name, Verb::summary)->footer(footer);
+  const auto verb = std::make_shared<Verb>();
+  verb->add_to(command);
+  command.callback([verb, &context] { verb->run(context); });
 }
 
 /// The arguments as a shell would take them again.
 std::string command_line(std::span<char*> arguments) {
   std::string line = "cosen";
-  for (const std::string_view argument : arguments.subspan(1)) {
+  for (const std::string argument : arguments.subspan(1)) {
     const bool plain = !argument.empty() && std::ranges::all_of(argument, [](char letter) {
-      return g_ascii_isalnum(letter) || std::string_view("-_./=,:+").find(letter) != std::string_view::npos;
+      return g_ascii_isalnum(letter) ||
+             std::string_view("-_./=,:+").find(letter) != std::string_view::npos;
     });
-    g_autofree const char* quoted = g_shell_quote(argument.data());
+    g_autofree const char* quoted = g_shell_quote(argument.c_str());
     line.append(" ").append(plain ? argument : quoted);
   }
   return line;
@@ -204,10 +244,16 @@ int run(int argc, char** argv) {
   CLI::App app("Trains image classifiers on data where the classes that matter are rare.", "cosen");
   app.set_version_flag("--version", "cosen " + std::string(version()));
   app.require_subcommand(0, 1);
-  const Context context{app, command_line({argv, static_cast<std::size_t>(argc)})};
-  for (const auto add : {add_inspect, add_train, add_compare, add_evaluate, add_predict}) add(context);
-  app.footer("Start with `cosen train photos/`, where each class has a folder of its own.\n"
-             "`cosen train --help` lists that command's options, with examples.");
+  const Context context{command_line({argv, static_cast<std::size_t>(argc)})};
+  add_verb<Inspect>(app, context);
+  add_verb<Train>(app, context);
+  add_verb<Compare>(app, context);
+  add_verb<Evaluate>(app, context);
+  add_verb<Predict>(app, context);
+  add_verb<Export>(app, context);
+  app.footer(
+      "Start with `cosen train photos/`, where each class has a folder of its own.\n"
+      "`cosen train --help` lists that command's options, with examples.");
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw CLI::CallForHelp();

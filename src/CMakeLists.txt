@@ -1,5 +1,6 @@
 cosen_room(core PUBLIC fmt::fmt Eigen3::Eigen OpenMP::OpenMP_CXX PRIVATE csv PkgConfig::glib)
 target_include_directories(cosen_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_compile_features(cosen_core PUBLIC cxx_std_20)
 target_compile_definitions(cosen_core PUBLIC COSEN_VERSION="${PROJECT_VERSION}")
 
 cosen_room(data USES core
@@ -16,7 +17,7 @@ target_compile_definitions(cosen_engine PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 cosen_room(model USES data costs engine
-  PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash)
+  PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash onnx_proto)
 
 cosen_room(train USES model)
 

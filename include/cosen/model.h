@@ -33,11 +33,15 @@ class Model {
                const std::function<void(const Prediction&)>& receive, int threads = 0,
                const Monitor& monitor = {}) const;
 
-  /// Measures it on labelled images: the test part of `data` if it has one, or else all of it.
+  /// Measures it on labelled images: the test part of `data`, or else its validation part, or else all of it.
   Results evaluate(const std::filesystem::path& data, const EvaluateOptions& options = {},
                    const Monitor& monitor = {}) const;
 
   void save(const std::filesystem::path& file) const;
+
+  /// Writes an ONNX file that gives the same answers as `predict`. It fails if the file exists,
+  /// unless it may `overwrite` it.
+  void export_onnx(const std::filesystem::path& file, bool overwrite = false) const;
 
  private:
   std::shared_ptr<const Classifier> classifier_;
