@@ -31,8 +31,8 @@ const std::vector<Set> sets{
 };
 
 std::vector<std::string> rows_for(const Set& set) {
-  std::vector<std::string> rows{"cosen", "logit-adjust", "cosen-paper", "ce", "ce+fitted", "cosen+worst-class"};
-  if (getenv("ROWS")) { rows.clear(); std::istringstream in(getenv("ROWS")); for (std::string w; in >> w;) rows.push_back(w); return rows; }
+  std::vector<std::string> rows{"cosen", "logit-adjust", "cosen-paper",
+                                "ce",    "ce+fitted",    "cosen+worst-class"};
   if (!set.every_method) return rows;
   for (const std::string& method : method_names()) {
     if (std::ranges::count(rows, method) == 0) rows.push_back(method);
@@ -45,7 +45,8 @@ std::vector<std::string> rows_for(const Set& set) {
 std::vector<Task> tasks_for(const Set& set, const std::filesystem::path& folder) {
   std::vector<Task> tasks;
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
-    const TrainOptions options{.data = {.imbalance = set.imbalance}, .plan = set.plan, .seed = seed};
+    const TrainOptions options{
+        .data = {.imbalance = set.imbalance}, .plan = set.plan, .seed = seed};
     const bool same = seed > 0 && (set.imbalance.empty() || tasks[0].plan.start == Start::head);
     tasks.push_back(same ? tasks[0] : prepare(folder / set.name, options, {}));
   }
@@ -65,11 +66,11 @@ void run(const std::filesystem::path& folder, std::span<char*> wanted) {
     heading(set, describe(tasks[0]));
     const Runs own = compare_methods(tasks, rows_for(set));
     differences.insert(differences.end(), own.begin(), own.end());
-    if (set.every_method && !getenv("NOCOST")) {
+    if (set.every_method) {
       heading(set, "randomised proportional costs");
       compare_costs(tasks);
     }
-    if (!set.floored_class.empty() && !getenv("ROWS")) {
+    if (!set.floored_class.empty()) {
       heading(set, "a recall floor of 0.9");
       study_floor(tasks[0], set.floored_class);
       heading(set, "held-out less test figures");

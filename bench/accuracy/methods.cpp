@@ -49,8 +49,10 @@ Runs compare_methods(std::span<const Task> tasks, const std::vector<std::string>
   }
 
   const Figures& reference = table[1];
-  fmt::print("| Method | Balanced accuracy | Less `{0}` | Worst recall | Less `{0}` | Accuracy | ECE |\n"
-             "|---|--:|--:|--:|--:|--:|--:|\n", rows[1]);
+  fmt::print(
+      "| Method | Balanced accuracy | Less `{0}` | Worst recall | Less `{0}` | Accuracy | ECE |\n"
+      "|---|--:|--:|--:|--:|--:|--:|\n",
+      rows[1]);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const Figures& own = table[row];
     const auto mean = [](const Runs& runs) { return mean_over_runs(runs).estimate.value; };
@@ -58,8 +60,9 @@ Runs compare_methods(std::span<const Task> tasks, const std::vector<std::string>
       return row == 1 ? "" : in_points(paired_difference(runs, base), true);
     };
     fmt::print("| `{}` | {:.2f} | {} | {:.1f} | {} | {:.1f} | {:.3f} |\n", rows[row],
-               100 * mean(own.balanced), less(own.balanced, reference.balanced), 100 * mean(own.worst),
-               less(own.worst, reference.worst), 100 * mean(own.accuracy), mean(own.calibration));
+               100 * mean(own.balanced), less(own.balanced, reference.balanced),
+               100 * mean(own.worst), less(own.worst, reference.worst), 100 * mean(own.accuracy),
+               mean(own.calibration));
   }
   Runs differences;
   for (std::size_t seed = 0; seed < tasks.size(); ++seed) {
@@ -70,14 +73,16 @@ Runs compare_methods(std::span<const Task> tasks, const std::vector<std::string>
 
 void compare_costs(std::span<const Task> tasks) {
   const std::vector<std::string> rows{"ce", "cosen", "logit-adjust", "sosr"};
-  fmt::print("| Method | Expected cost | Change from `ce` with the Bayes rule, % |\n|---|--:|--:|\n");
+  fmt::print(
+      "| Method | Expected cost | Change from `ce` with the Bayes rule, % |\n|---|--:|--:|\n");
   Runs plain;
   for (const std::string& row : rows) {
     Runs costs;
     Runs changes;
     for (std::size_t seed = 0; seed < tasks.size(); ++seed) {
       const Task& task = tasks[seed];
-      costs.push_back(run(task, with_random_costs(task, seed), {.method = row}, seed).headline.estimate.value);
+      costs.push_back(
+          run(task, with_random_costs(task, seed), {.method = row}, seed).headline.estimate.value);
       if (row == rows.front()) plain.push_back(costs.back());
       changes.push_back(costs.back() / plain[seed] - 1);
     }

@@ -28,7 +28,8 @@ struct DataOptions {
   std::string group_column;
   std::string split_column;
 
-  /// The region of interest in every picture, in pixels: "LEFT,TOP,WIDTH,HEIGHT", or "none". By default, that of the run that the weights come from.
+  /// The region of interest in every picture, in pixels: "LEFT,TOP,WIDTH,HEIGHT", or "none". By
+  /// default, that of the run that the weights come from.
   std::string crop;
 };
 

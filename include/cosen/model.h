@@ -33,7 +33,8 @@ class Model {
                const std::function<void(const Prediction&)>& receive, int threads = 0,
                const Monitor& monitor = {}) const;
 
-  /// Measures it on labelled images: the test part of `data`, or else its validation part, or else all of it.
+  /// Measures it on labelled images: the test part of `data`, or else its validation part, or else
+  /// all of it.
   Results evaluate(const std::filesystem::path& data, const EvaluateOptions& options = {},
                    const Monitor& monitor = {}) const;
 

@@ -13,7 +13,8 @@ struct Monitor {
   /// A line about something that puts the result in doubt.
   std::function<void(std::string_view)> warn = [](std::string_view) {};
   /// How much of a task is done, from 0 to 1. Called often.
-  std::function<void(std::string_view task, double done)> progress = [](std::string_view, double) {};
+  std::function<void(std::string_view task, double done)> progress = [](std::string_view, double) {
+  };
 };
 
 }  // namespace cosen

@@ -20,7 +20,8 @@ class MappedFile {
   std::string_view bytes_;
 };
 
-/// Replaces `path` so that a reader, even after a crash, finds the old content or the whole new one.
+/// Replaces `path` so that a reader, even after a crash, finds the old content or the whole new
+/// one.
 void write_atomically(const std::filesystem::path& path, std::string_view content);
 
 /// Where downloads and decoded images are kept: `$COSEN_CACHE`, or `cosen` in the user's cache.

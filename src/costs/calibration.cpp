@@ -92,9 +92,7 @@ Calibration calibrate(const Evidence& evidence, const Vector& shift,
                       std::span<const int> training_counts) {
   if (evidence.empty()) return {1, shift};
   const Posterior posterior(evidence, shift, training_counts);
-  const auto [scale, bias] =
-      posterior.at(minimise(std::cref(posterior), static_cast<int>(shift.size()) + 2));
-  return {scale, evidence.outdated ? shift : bias};
+  return posterior.at(minimise(std::cref(posterior), static_cast<int>(shift.size()) + 2));
 }
 
 }  // namespace cosen

@@ -204,14 +204,13 @@ Decider make_decider(const Goal& goal, Rule rule, const Vector& shift, const Evi
   const Evidence sample = thin(evidence, goal, most_outputs_kept);
   const Calibration calibration =
       rule == Rule::fitted ? calibrate(sample, shift, goal.counts) : Calibration{1, shift};
-  Decider decider{.goal = goal, .rule = rule, .scale = calibration.scale, .bias = calibration.bias};
-  // Outputs of a network that has since changed can support no offset and no floor.
-  if (!evidence.outdated) {
-    decider.held_out_outputs = sample.outputs;
-    decider.held_out_labels = sample.labels;
-  }
+  Decider decider{.goal = goal,
+                  .rule = rule,
+                  .scale = calibration.scale,
+                  .bias = calibration.bias,
+                  .held_out_outputs = sample.outputs,
+                  .held_out_labels = sample.labels};
   aim(decider);
-  if (evidence.outdated) decider.unsure_below = fit_unsure_lead(decider, sample);
   return decider;
 }
 

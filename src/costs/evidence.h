@@ -15,9 +15,6 @@ struct Evidence {
   /// The last layer's input. Needed only when the method asks for it.
   Rows features;
   std::vector<ClassId> labels;
-  /// Whether the network has trained on since. Its bias towards each class has then moved, so
-  /// only its overall confidence is calibrated. Recall floors need evidence that is up to date.
-  bool outdated = false;
 
   bool empty() const { return labels.empty(); }
 };

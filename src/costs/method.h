@@ -42,8 +42,8 @@ class Method {
   /// Whether images must be held out. If not, train on all of them and pass empty evidence.
   bool needs_evidence() const;
 
-  /// Whether `score` should choose among the epochs. Textbook methods keep the last, and so do goals
-  /// with floors, whose promise a choice made on the same images would weaken.
+  /// Whether `score` should choose among the epochs. Textbook methods keep the last, and so do
+  /// goals with floors, whose promise a choice made on the same images would weaken.
   bool picks_epoch() const;
 
   /// Whether the next `update_costs` reads `Evidence::features`.

@@ -8,9 +8,6 @@ namespace {
 /// Rarer than any class in use, and still a normal number in single precision.
 constexpr double least_share = 1e-12;
 
-/// Below this, products of probabilities would be denormal numbers, which are very slow.
-constexpr float least_log_probability = -30;
-
 }  // namespace
 
 Vector shares_of(std::span<const int> counts) {

@@ -24,6 +24,9 @@ Vector centred(const Vector& values);
 /// `scale * rows`, with `bias` added to each row.
 Rows affine(const Rows& rows, double scale, const Vector& bias);
 
+/// Where `softmax` cuts off. Below it, products of probabilities would be slow, denormal numbers.
+constexpr float least_log_probability = -30;
+
 /// Of each row.
 Rows softmax(Rows logits);
 

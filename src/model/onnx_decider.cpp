@@ -10,9 +10,6 @@ namespace {
 
 using Value = OnnxGraph::Value;
 
-/// Where `softmax` cuts off. Under a cost matrix, it bounds the lead of a sure answer.
-constexpr float least_log_probability = -30;
-
 /// Added to a score, it takes that class out of the running, and leaves the sum finite.
 constexpr float excluded = -1e30F;
 

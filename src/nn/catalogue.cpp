@@ -162,6 +162,8 @@ Network make_network(std::string_view name, Shape images, int classes) {
   return network;
 }
 
-std::string_view pretrained_repository(std::string_view name) { return find_entry(name).repository; }
+std::string_view pretrained_repository(std::string_view name) {
+  return find_entry(name).repository;
+}
 
 }  // namespace cosen

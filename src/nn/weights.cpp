@@ -13,14 +13,17 @@ namespace {
 /// A residual branch starts this faint, so that a deep network starts out as a shallow one.
 constexpr float residual_scale = 0.2F;
 
+/// He's gain, which keeps the signal's size through a layer that no batch norm follows.
+constexpr float relu_gain = 6;
+
 std::int64_t product(const Dimensions& dimensions) {
   return std::reduce(dimensions.begin(), dimensions.end(), std::int64_t{1}, std::multiplies());
 }
 
-/// Uniform within 1 / sqrt(inputs), as in PyTorch.
-void randomise(Tensor& weight, Random random) {
+/// Uniform within sqrt(gain / inputs).
+void randomise(Tensor& weight, float gain, Random random) {
   const std::int64_t inputs = product(weight.dimensions) / weight.dimensions[0];
-  const float bound = 1 / std::sqrt(static_cast<float>(inputs));
+  const float bound = std::sqrt(gain / static_cast<float>(inputs));
   std::uniform_real_distribution<float> uniform(-bound, bound);
   std::ranges::generate(weight.values, [&] { return uniform(random); });
 }
@@ -66,13 +69,14 @@ Weights zero_weights(const Network& network) {
 
 Weights initial_weights(const Network& network, std::uint64_t seed) {
   Weights weights = zero_weights(network);
-  for (auto& [name, tensor] : weights) {
-    if (tensor.dimensions.size() > 1) randomise(tensor, random_stream(seed, name));
-  }
   for (const Layer& layer : network.layers) {
+    const auto weight = weights.find(layer.name + ".weight");
+    if (weight == weights.end()) continue;
     if (const auto* norm = std::get_if<BatchNorm>(&layer.operation)) {
-      std::ranges::fill(weights[layer.name + ".weight"].values, norm->shortcut ? residual_scale : 1);
+      std::ranges::fill(weight->second.values, norm->shortcut ? residual_scale : 1);
       std::ranges::fill(weights[layer.name + ".running_var"].values, 1);
+    } else {
+      randomise(weight->second, layer.relu ? relu_gain : 1, random_stream(seed, weight->first));
     }
   }
   return weights;

@@ -6,9 +6,9 @@
 #include <utility>
 #include <vector>
 
-#include "report/class_rows.h"
 #include "cosen/printable.h"
 #include "cosen/text.h"
+#include "report/class_rows.h"
 #include "report/text_table.h"
 #include "report/wording.h"
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <vector>
 
-#include "report/class_rows.h"
 #include "cosen/printable.h"
+#include "report/class_rows.h"
 #include "report/text_table.h"
 #include "report/wording.h"
 

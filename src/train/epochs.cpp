@@ -5,16 +5,22 @@
 #include <optional>
 
 #include "core/fail.h"
-#include "data/split.h"
 
 namespace cosen {
 namespace {
 
-/// By this point of the schedule the costs have settled, and lent images join the training.
-const double costs_settled = getenv("SETTLE") ? atof(getenv("SETTLE")) : 0.5;
+/// An epoch ahead of this point of the schedule is never kept.
+constexpr double first_worth_keeping = 0.5;
 
-/// An earlier epoch is kept only if its score beats the last one's by this share. Less is noise.
-constexpr double clear_margin = 0.02;
+/// The share by which two epochs' scores can differ through the draw of the evidence alone: two
+/// standard errors of a mean recall near one half, relative to that half.
+double noise_in(const Evidence& evidence) {
+  std::vector<int> counts = count_labels(evidence.labels, evidence.outputs.cols());
+  std::erase(counts, 0);
+  double variance = 0;
+  for (const int count : counts) variance += 1.0 / count;
+  return 2 * std::sqrt(variance) / static_cast<double>(counts.size());
+}
 
 Evidence observe(std::span<Student> students, bool with_features) {
   Evidence evidence;
@@ -38,12 +44,16 @@ class EpochLoop {
  public:
   EpochLoop(std::span<Student> students, Method& method, const Recipe& recipe,
             const Schedule& schedule, std::uint64_t seed, const Monitor& monitor)
-      : students_(students), method_(method), recipe_(recipe), schedule_(schedule), seed_(seed), monitor_(monitor) {}
+      : students_(students),
+        method_(method),
+        recipe_(recipe),
+        schedule_(schedule),
+        seed_(seed),
+        monitor_(monitor) {}
 
   Trained run() {
     for (int epoch = 0; progress(epoch) < 1; ++epoch) {
-      if (!settled_) method_.update_costs(evidence_, progress(epoch));
-      if (progress(epoch) >= costs_settled) train_on_lent_images();
+      method_.update_costs(evidence_, progress(epoch));
       Epoch record = train_one_epoch(epoch);
       gather_evidence(record);
       consider_keeping(record, progress(epoch + 1));
@@ -67,15 +77,6 @@ class EpochLoop {
     return schedule_.progress(epochs_done, trained_.images_trained);
   }
 
-  void train_on_lent_images() {
-    Roles& roles = main().roles;
-    if (roles.lent.empty()) return;
-    roles.training = merged(roles.training, roles.lent);
-    roles.held_out = without(roles.held_out, roles.lent);
-    roles.lent.clear();
-    evidence_.outdated = settled_ = true;
-  }
-
   Epoch train_one_epoch(int epoch) {
     const Matrix costs = method_.costs();
     Epoch record{.learning_rate = learning_rate_at(recipe_, std::min(progress(epoch + 0.5), 1.0)),
@@ -89,7 +90,8 @@ class EpochLoop {
   double train_student(Student& student, int epoch) {
     Random random = random_stream(seed_, "epoch", epoch);
     const Indices& training = student.roles.training;
-    const Indices order = select(training, method_.draw_epoch(select(student.labels, training), random));
+    const Indices order =
+        select(training, method_.draw_epoch(select(student.labels, training), random));
     // What is left over joins the other batches: a tiny last one would upset batch norm.
     const std::size_t steps = std::max<std::size_t>(order.size() / recipe_.batch_size, 1);
     double mean_loss = 0;
@@ -98,7 +100,9 @@ class EpochLoop {
       if (now >= 1 && step > 0) break;
       const std::span batch(order.begin() + step * order.size() / steps,
                             order.begin() + (step + 1) * order.size() / steps);
-      mean_loss += (train_step(student, batch, learning_rate_at(recipe_, now), random) - mean_loss) / (step + 1.0);
+      mean_loss +=
+          (train_step(student, batch, learning_rate_at(recipe_, now), random) - mean_loss) /
+          (step + 1.0);
       if (&student != &main()) continue;
       trained_.images_trained += std::ssize(batch);
       monitor_.progress("Training", now);
@@ -106,7 +110,8 @@ class EpochLoop {
     return mean_loss;
   }
 
-  double train_step(Student& student, std::span<const std::size_t> batch, double rate, Random& random) {
+  double train_step(Student& student, std::span<const std::size_t> batch, double rate,
+                    Random& random) {
     const Rows& outputs = student.engine.forward(student.training_batch(batch, random));
     const double loss = method_.loss(outputs, select(student.labels, batch), gradient_);
     if (!std::isfinite(loss) || !outputs.allFinite()) {
@@ -118,18 +123,15 @@ class EpochLoop {
     return loss;
   }
 
-  /// Once every held-out image has joined the training, the last honest evidence has to serve.
   void gather_evidence(Epoch& record) {
-    Evidence fresh = observe(students_, method_.wants_features());
-    if (fresh.empty()) return;
-    evidence_ = std::move(fresh);
-    if (settled_) return;  // without the rare classes, figures would not compare with earlier ones
+    evidence_ = observe(students_, method_.wants_features());
+    if (evidence_.empty()) return;
     record.score = method_.score(evidence_);
     record.balanced_accuracy = balanced_accuracy(evidence_);
   }
 
   void consider_keeping(const Epoch& record, double done) {
-    if (!record.score || !method_.picks_epoch() || done < costs_settled || done >= 1) return;
+    if (!record.score || !method_.picks_epoch() || done < first_worth_keeping || done >= 1) return;
     if (best_ && best_->score >= *record.score) return;
     best_ = candidate(*record.score);
   }
@@ -142,14 +144,16 @@ class EpochLoop {
     trained_.epochs.push_back(record);
     std::string line = fmt::format("Epoch {}: loss {:.3f}", trained_.epochs.size(), record.loss);
     if (record.balanced_accuracy) {
-      line += fmt::format(", balanced accuracy {:.1f}% on held-out images", 100 * *record.balanced_accuracy);
+      line += fmt::format(", balanced accuracy {:.1f}% on held-out images",
+                          100 * *record.balanced_accuracy);
     }
     monitor_.note(line);
   }
 
   Trained conclude() {
     const std::optional<double> last = trained_.epochs.back().score;
-    const bool earlier = best_ && last && best_->score > *last + clear_margin * std::abs(*last);
+    const bool earlier =
+        best_ && last && best_->score > *last + noise_in(evidence_) * std::abs(*last);
     Candidate kept = earlier ? std::move(*best_) : candidate(0);
     trained_.weights = std::move(kept.weights);
     trained_.decider = std::move(kept.decider);
@@ -166,7 +170,6 @@ class EpochLoop {
 
   Trained trained_;
   Evidence evidence_;
-  bool settled_ = false;
   std::optional<Candidate> best_;
   Rows gradient_;
 };

@@ -28,7 +28,8 @@ class Fitter {
 
   Learned learn(const Indices& pool, const Monitor& monitor) const {
     const auto traits = make_method(attempt_.method, task_.counts, task_.goal);
-    Roles roles = assign_roles(task_, pool, task_.goal, traits->needs_evidence(), attempt_.seed);
+    const Roles roles =
+        assign_roles(task_, pool, task_.goal, traits->needs_evidence(), attempt_.seed);
     warn_of_unsupported_floors(roles, monitor);
     if (task_.plan.start == Start::head) {
       return learn_head(task_.features, roles, task_.plan.recipe, monitor);
@@ -38,7 +39,6 @@ class Fitter {
     }
 
     // The method needs features, so plain training makes some first.
-    roles.lent.clear();
     const Images& images = task_.data.images;
     Trained body = learn_network(roles, {.method = "ce"}, images.size(), monitor);
     Rows features = features_of(task_.plan.network, body.weights, images, monitor);
@@ -86,7 +86,7 @@ class Fitter {
   }
 
   std::unique_ptr<Method> method_for(const Roles& roles, const MethodOptions& options) const {
-    return make_method(options, counts_in(merged(roles.training, roles.lent)), task_.goal);
+    return make_method(options, counts_in(roles.training), task_.goal);
   }
 
   void warn_of_unsupported_floors(const Roles& roles, const Monitor& monitor) const {

@@ -37,7 +37,8 @@ struct Normalisation {
     mean = Eigen::RowVectorXf::Zero(features.cols());
     Eigen::RowVectorXf variance = mean;
     for (const std::size_t row : training) mean += features.row(row) / count;
-    for (const std::size_t row : training) variance += (features.row(row) - mean).cwiseAbs2() / count;
+    for (const std::size_t row : training)
+      variance += (features.row(row) - mean).cwiseAbs2() / count;
     // Adding the mean variance keeps a feature that hardly ever fires from being blown up.
     const Eigen::RowVectorXf damped = variance.array() + variance.mean() + BatchNorm::epsilon;
     const float length = std::sqrt(std::max(variance.cwiseQuotient(damped).sum(), 1.0F));
@@ -52,7 +53,8 @@ Head make_head(const Network& network, const Normalisation& normalisation,
   Head head{{.name = network.name, .input = {1, 1, static_cast<int>(size)}}};
   const auto add = [&](std::string_view kind, Operation operation, bool relu) {
     // The position makes the name differ from those of an earlier run's head.
-    const std::string name = fmt::format("head.{}{}", kind, network.last() + head.network.last() + 1);
+    const std::string name =
+        fmt::format("head.{}{}", kind, network.last() + head.network.last() + 1);
     head.network.layers.push_back({name, operation, head.network.last(), relu});
     return name;
   };
@@ -78,8 +80,13 @@ Head make_head(const Network& network, const Normalisation& normalisation,
 class Classroom {
  public:
   Classroom(const Network& network, const Rows& features, const std::vector<ClassId>& labels,
-            const Method& method, const Learning& learning)
-      : network_(network), features_(features), labels_(labels), method_(method), learning_(learning) {}
+            const Method& method, const Recipe& usual, std::uint64_t seed)
+      : recipe(usual),
+        network_(network),
+        features_(features),
+        labels_(labels),
+        method_(method),
+        seed_(seed) {}
 
   void enrol(Roles roles) {
     const int classes = std::get<Dense>(network_.layers.back().operation).outputs;
@@ -88,7 +95,7 @@ class Classroom {
     std::vector<ClassId> labels = labels_;
     std::vector<HiddenLayer> hidden;
     if (method_.works_on_features()) {
-      Random random = random_stream(learning_.seed, "head", students.size());
+      Random random = random_stream(seed_, "head", students.size());
       Rows own = features_(roles.training, Eigen::all);
       std::vector<ClassId> own_labels = select(labels_, roles.training);
       method_.add_samples(own, own_labels, random);
@@ -105,22 +112,31 @@ class Classroom {
       hidden = method_.pretrain_hidden_layers(own, own_labels, random);
     }
 
+    // The scale of pre-trained layers is unknown, and SGD's steps would depend on it.
+    if (!hidden.empty() && recipe.optimiser.kind == Optimiser::Kind::sgd) {
+      recipe = make_recipe(
+          Start::head, roles.training.size(), HUGE_VAL,
+          {.epochs = recipe.epochs, .batch_size = recipe.batch_size, .optimiser = "adamw"});
+    }
     const Head head = make_head(network_, normalisation, hidden);
     head_network = head.network;
     const BatchMaker batch = batches_of(*features);
-    students.push_back({Engine(head.network, head.weights, learning_), std::move(labels), batch,
-                        [batch](auto samples, Random&) { return batch(samples); }, std::move(roles)});
+    students.push_back({Engine(head.network, head.weights, Learning{recipe.optimiser, 1, seed_}),
+                        std::move(labels), batch,
+                        [batch](auto samples, Random&) { return batch(samples); },
+                        std::move(roles)});
   }
 
   std::vector<Student> students;
   Network head_network;
+  Recipe recipe;
 
  private:
   const Network& network_;
   const Rows& features_;
   const std::vector<ClassId>& labels_;
   const Method& method_;
-  Learning learning_;
+  std::uint64_t seed_;
   std::deque<Rows> enlarged_;
 };
 
@@ -129,14 +145,15 @@ class Classroom {
 TrainedHead train_head(const Network& network, const Rows& features,
                        const std::vector<ClassId>& labels, const Roles& roles, Method& method,
                        const Recipe& recipe, std::uint64_t seed, const Monitor& monitor) {
-  Classroom classroom(network, features, labels, method, {recipe.optimiser, 1, seed});
+  Classroom classroom(network, features, labels, method, recipe, seed);
   classroom.enrol({roles.training, roles.held_out});
   for (const Indices& fold : roles.folds) classroom.enrol({without(roles.training, fold), fold});
 
   // Its epochs pass too quickly to be worth a line each.
   const Monitor quiet{.warn = monitor.warn, .progress = monitor.progress};
   const Schedule schedule(recipe.epochs, {}, 0);
-  return {classroom.head_network, run_epochs(classroom.students, method, recipe, schedule, seed, quiet)};
+  return {classroom.head_network,
+          run_epochs(classroom.students, method, classroom.recipe, schedule, seed, quiet)};
 }
 
 }  // namespace cosen

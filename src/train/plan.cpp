@@ -132,7 +132,8 @@ class Planner {
     const bool enlarged = native.height < shape.height && native.width < shape.width;
     Plan plan{.decoded = enlarged ? native : shape, .start = start};
     if (!given_ || !given_->preprocessing) {
-      plan.network = make_network(model_.empty() ? default_model : model_, shape, workload_.classes);
+      plan.network =
+          make_network(model_.empty() ? default_model : model_, shape, workload_.classes);
       return plan;
     }
     // An earlier run's network goes on seeing what it has learned to see.
@@ -179,7 +180,8 @@ class Planner {
           first_layer_after(plan.network, options_.freeze.empty() ? usual : options_.freeze);
       return plan;
     };
-    return largest(make, [&](const Plan& plan) { return affordable_epochs(plan) >= epochs_wanted; });
+    return largest(make,
+                   [&](const Plan& plan) { return affordable_epochs(plan) >= epochs_wanted; });
   }
 
   Plan frozen() const {
@@ -217,7 +219,8 @@ Plan make_plan(const Workload& workload, const PlanOptions& options,
   }
   const Planner planner(workload, options, given);
   Plan plan = planner.choose();
-  plan.recipe = make_recipe(plan.start, workload.training_images, planner.affordable_epochs(plan), options);
+  plan.recipe =
+      make_recipe(plan.start, workload.training_images, planner.affordable_epochs(plan), options);
   return plan;
 }
 
@@ -231,7 +234,8 @@ std::string describe(const Plan& plan) {
               : fmt::format("fine-tuned from {} on", stage_of(network.layers[plan.first_layer]));
   }
   return fmt::format("{} at {} x {} pixels, {} for {}{}", network.name, network.input.width,
-                     network.input.height, how, plan.recipe.timed ? "the time allowed, at most " : "",
+                     network.input.height, how,
+                     plan.recipe.timed ? "the time allowed, at most " : "",
                      counted(plan.recipe.epochs, "epoch"));
 }
 

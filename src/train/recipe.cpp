@@ -58,7 +58,8 @@ int default_epochs(const Defaults& usual, std::size_t images, double affordable)
 Recipe make_recipe(Start start, std::size_t images, double affordable_epochs,
                    const PlanOptions& options) {
   const Defaults& usual = defaults.at(static_cast<std::size_t>(start));
-  const auto kind = options.optimiser.empty() ? usual.optimiser : optimiser_named(options.optimiser);
+  const auto kind =
+      options.optimiser.empty() ? usual.optimiser : optimiser_named(options.optimiser);
   const Rates rates = usual.rates.at(static_cast<std::size_t>(kind));
   // A head takes seconds, and gains nothing from the time that is left over.
   const bool timed = options.time > 0 && start != Start::head;

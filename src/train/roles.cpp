@@ -20,14 +20,12 @@ constexpr int fold_count = 5;
 constexpr double slice_share = 0.15;
 constexpr int most_in_slice = 1000;
 
-/// Evidence for the costs. Goals that fit an offset to each class need more of it.
-constexpr double evidence_share = 0.1;
+/// Evidence for the costs. Every image of a scarce class that is held out costs accuracy, so only
+/// large classes give a second share. Goals that fit an offset to each class need more from all.
+constexpr double evidence_share = 0.05;
+constexpr int large_class = 200;
 constexpr double evidence_share_for_offsets = 0.2;
 constexpr int most_evidence = 200;
-
-/// A class with less evidence than this gains more by training on it in the end: it is too little
-/// to calibrate that class, or to support a recall floor of 90%.
-constexpr int least_evidence_kept = 22;
 
 /// The part of a floored class that sets its threshold: more if the floor needs it, up to half.
 constexpr double floor_share = 0.3;
@@ -48,7 +46,8 @@ Indices group_mates(const Dataset& data, const Indices& images, const Indices& s
 }
 
 /// A class that is a single group cannot be left out and learned at once, so it is in no fold.
-std::vector<Indices> cross_validation_folds(const Dataset& data, const Indices& images, Random random) {
+std::vector<Indices> cross_validation_folds(const Dataset& data, const Indices& images,
+                                            Random random) {
   std::map<ClassId, std::set<int>> groups;
   for (const std::size_t image : images) groups[data.labels[image]].insert(data.groups[image]);
   const Indices alone =
@@ -82,13 +81,19 @@ Indices hold_out_for_floors(const Dataset& data, const Indices& images, const In
   return group_mates(data, images, held);
 }
 
-/// The held-out images of scarce classes, but for any that would give away one that stays out.
-Indices lendable(const Task& task, const Indices& held_out) {
-  const Dataset& data = task.data;
-  const std::vector<int> counts = count_labels(select(data.labels, held_out), task.classes.size());
-  const Indices kept = those_of(
-      held_out, [&](std::size_t image) { return counts[data.labels[image]] >= least_evidence_kept; });
-  return without(held_out, group_mates(data, held_out, kept));
+Indices hold_out_evidence(const Dataset& data, const Indices& images, const Goal& goal,
+                          Random& random) {
+  const auto spare = [&](const Indices& from, double share, int most) {
+    return hold_out(data.labels, data.groups, from, share, most, random).held;
+  };
+  if (needs_fitting(goal.objective))
+    return spare(images, evidence_share_for_offsets, most_evidence);
+  const Indices first = spare(images, evidence_share, most_evidence / 2);
+  const Indices rest = without(images, first);
+  const Indices scarce = those_of(
+      rest, [&](std::size_t image) { return goal.counts[data.labels[image]] < large_class; });
+  return merged(first, spare(without(rest, group_mates(data, rest, scarce)), evidence_share,
+                             most_evidence / 2));
 }
 
 }  // namespace
@@ -101,7 +106,9 @@ Indices merged(const Indices& a, const Indices& b) {
 
 Measurement plan_measurement(const Task& task, std::uint64_t seed) {
   const Dataset& data = task.data;
-  const auto known = [&](std::size_t image) { return data.labels[image] < std::ssize(task.classes); };
+  const auto known = [&](std::size_t image) {
+    return data.labels[image] < std::ssize(task.classes);
+  };
   const Indices training = data.in(Part::train);
   const Indices pool = merged(training, those_of(data.in(Part::validation), known));
   if (const Indices test = data.in(Part::test); !test.empty()) {
@@ -144,11 +151,7 @@ Roles assign_roles(const Task& task, const Indices& pool, const Goal& goal, bool
     roles.folds = cross_validation_folds(
         data, without(roles.training, group_mates(data, roles.training, floored)), random);
   } else if (needs_evidence && given.empty()) {
-    const bool offsets = needs_fitting(goal.objective);
-    hold(hold_out(data.labels, data.groups, roles.training,
-                  offsets ? evidence_share_for_offsets : evidence_share, most_evidence, random)
-             .held);
-    if (!offsets && goal.floors.empty() && !getenv("NOLEND")) roles.lent = lendable(task, roles.held_out);
+    hold(hold_out_evidence(data, roles.training, goal, random));
   }
   return roles;
 }

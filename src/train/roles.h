@@ -26,13 +26,11 @@ struct Roles {
   Indices training;
   /// Evidence for the costs and the decision rule.
   Indices held_out;
-  /// Those of `held_out` that join the training once the costs have settled.
-  Indices lent;
   /// Folds of `training` whose out-of-fold outputs are evidence too. Only for a frozen network.
   std::vector<Indices> folds;
 };
 
-/// The images that will set a recall floor's threshold are held out, and never lent.
+/// The images that will set a recall floor's threshold are always held out.
 Roles assign_roles(const Task& task, const Indices& pool, const Goal& goal, bool needs_evidence,
                    std::uint64_t seed);
 

@@ -80,13 +80,9 @@ TEST(Calibration, FewImagesHardlySpoilAnIdealNetwork) {
   EXPECT_GT(mean, ideal - 0.005);
 }
 
-TEST(Decider, OutdatedEvidenceSetsTheScaleAndNothingElse) {
-  Evidence evidence = draw_classes({3000, 3000, 3000}, unequal_difficulty, 1);
-  evidence.outputs = affine(evidence.outputs, 2, Vector{{2, 0, -2}});
-  evidence.outdated = true;
+TEST(Decider, AGoalThatNeedsAClassWithoutEvidenceIsDoubted) {
+  const Evidence evidence = draw_classes({300, 300, 0}, unequal_difficulty, 1);
   const Decider decider = fitted(goal_for({900, 300, 100}), evidence);
-  EXPECT_NEAR(decider.scale, 0.5, 0.06);
-  EXPECT_TRUE(decider.bias.isZero());
   const Goal demanding =
       goal_for({900, 300, 100}, {.objective = "worst-class", .min_recall = {{"c2", 0.9}}});
   EXPECT_THAT(decider.for_goal(demanding).doubts(class_names(3)),

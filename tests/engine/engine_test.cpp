@@ -20,7 +20,8 @@ std::vector<float> seen(Shape image, std::vector<std::uint8_t> pixels, Shape inp
   const Network network{.input = input,
                         .deviation = {level, level, level},
                         .layers = {{"same", Dropout{}, Network::source}}};
-  const Rows rows = Engine(network, {}).infer(ImageBatch{image, {pixels.data()}, {augmentation}}).outputs;
+  const Rows rows =
+      Engine(network, {}).infer(ImageBatch{image, {pixels.data()}, {augmentation}}).outputs;
   return {rows.data(), rows.data() + rows.size()};
 }
 
@@ -34,8 +35,10 @@ TEST(Input, MirrorsAndTransposes) {
 
 TEST(Input, ShiftRepeatsTheEdgeAndInterpolates) {
   const Shape shape{1, 4, 1};
-  EXPECT_THAT(seen(shape, {0, 10, 20, 40}, shape, {.map{1, 0, 0.5, 0, 1, 0}}), near({10, 20, 40, 40}));
-  EXPECT_THAT(seen(shape, {0, 10, 20, 40}, shape, {.map{1, 0, -0.25, 0, 1, 0}}), near({0, 5, 15, 30}));
+  EXPECT_THAT(seen(shape, {0, 10, 20, 40}, shape, {.map{1, 0, 0.5, 0, 1, 0}}),
+              near({10, 20, 40, 40}));
+  EXPECT_THAT(seen(shape, {0, 10, 20, 40}, shape, {.map{1, 0, -0.25, 0, 1, 0}}),
+              near({0, 5, 15, 30}));
 }
 
 TEST(Input, GreyIsRepeatedAndScaledToTheNetwork) {
@@ -44,8 +47,9 @@ TEST(Input, GreyIsRepeatedAndScaledToTheNetwork) {
 
 TEST(Dropout, KeepsTheMeanAndPassesTheGradientThroughTheSameMask) {
   constexpr int size = 4000;
-  const Network network{.input = {1, 1, 1},
-                        .layers = {{"wide", Dense{size}, Network::source}, {"drop", Dropout{0.25}, 0}}};
+  const Network network{
+      .input = {1, 1, 1},
+      .layers = {{"wide", Dense{size}, Network::source}, {"drop", Dropout{0.25}, 0}}};
   const Weights ones{{"wide.weight", {{size, 1}, std::vector<float>(size, 1)}},
                      {"wide.bias", {{size}, std::vector<float>(size)}}};
   Engine engine(network, ones, Learning{});

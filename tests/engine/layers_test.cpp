@@ -31,10 +31,13 @@ Case convolving(const std::string& name, Shape input, int images, Convolution co
   return {name, input, images, {{"layer", convolution, 0}}};
 }
 
-const std::vector<Layer> residual_block{
-    {"bn0", BatchNorm{}, 0, true},   {"conv1", Convolution{16}, 1}, {"bn1", BatchNorm{}, 2, true},
-    {"conv2", Convolution{16}, 3},   {"bn2", BatchNorm{1}, 4, true}, {"pool", AveragePool{}, 5},
-    {"fc", Dense{3}, 6}};
+const std::vector<Layer> residual_block{{"bn0", BatchNorm{}, 0, true},
+                                        {"conv1", Convolution{16}, 1},
+                                        {"bn1", BatchNorm{}, 2, true},
+                                        {"conv2", Convolution{16}, 3},
+                                        {"bn2", BatchNorm{1}, 4, true},
+                                        {"pool", AveragePool{}, 5},
+                                        {"fc", Dense{3}, 6}};
 
 const std::vector<Case> cases{
     convolving("WinogradWholeTiles", {12, 12, 16}, 2, {16}),
@@ -106,8 +109,9 @@ class Layers : public testing::TestWithParam<Case> {
   }
 
   Random random = random_stream(0, GetParam().name);
-  Network network{.input = GetParam().input,
-                  .layers = {{"first", Convolution{GetParam().input.channels, 1}, Network::source}}};
+  Network network{
+      .input = GetParam().input,
+      .layers = {{"first", Convolution{GetParam().input.channels, 1}, Network::source}}};
   Weights weights;
   PlainWeights plain_weights;
   Rows input;
@@ -119,7 +123,8 @@ TEST_P(Layers, OutputsMatchPlainLoops) {
   const Eigen::ArrayXd inferred = plain_outputs(network.last() + 1);
   const Eigen::ArrayXd trained = plain_outputs(GetParam().first_learning);
   const auto error = [](const Rows& rows, const Eigen::ArrayXd& expected) {
-    return (flat(rows) - expected).abs().maxCoeff<Eigen::PropagateNaN>() / expected.abs().maxCoeff();
+    return (flat(rows) - expected).abs().maxCoeff<Eigen::PropagateNaN>() /
+           expected.abs().maxCoeff();
   };
   for_each_target([&](Engine& engine) {
     EXPECT_LT(error(engine.infer(batch).outputs, inferred), tolerance);
@@ -154,7 +159,8 @@ TEST_P(Layers, GradientsMatchFiniteDifferences) {
     EXPECT_EQ(gradients.size() == slopes.size(), GetParam().first_learning == 0);
     for (const auto& [name, gradient] : gradients) {
       const auto size = static_cast<Eigen::Index>(gradient.values.size());
-      const Eigen::VectorXd found = Eigen::VectorXf::Map(gradient.values.data(), size).cast<double>();
+      const Eigen::VectorXd found =
+          Eigen::VectorXf::Map(gradient.values.data(), size).cast<double>();
       EXPECT_NEAR(found.dot(Eigen::VectorXd::Map(directions[name].data(), size)), slopes[name],
                   tolerance * found.norm())
           << name;
@@ -162,7 +168,8 @@ TEST_P(Layers, GradientsMatchFiniteDifferences) {
   });
 }
 
-INSTANTIATE_TEST_SUITE_P(Engine, Layers, testing::ValuesIn(cases), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Engine, Layers, testing::ValuesIn(cases),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace cosen

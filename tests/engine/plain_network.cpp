@@ -55,13 +55,15 @@ struct PlainLayer {
   PlainMaps operator()(const Convolution& c) const {
     return tabulate(in.images, out, [&, weight = tensor("weight")](int n, int y, int x, int k) {
       return (c.bias ? tensor("bias")[k] : 0) + weigh(weight, n, k, y * c.stride - c.kernel / 2,
-                                                      x * c.stride - c.kernel / 2, c.kernel, c.kernel);
+                                                      x * c.stride - c.kernel / 2, c.kernel,
+                                                      c.kernel);
     });
   }
 
   PlainMaps operator()(const Dense& /*dense*/) const {
     return tabulate(in.images, out, [&](int n, int, int, int k) {
-      return tensor("bias")[k] + weigh(tensor("weight"), n, k, 0, 0, in.shape.height, in.shape.width);
+      return tensor("bias")[k] +
+             weigh(tensor("weight"), n, k, 0, 0, in.shape.height, in.shape.width);
     });
   }
 
@@ -71,7 +73,8 @@ struct PlainLayer {
     for (int c = 0; learning && c < out.channels; ++c) {
       const auto count = static_cast<double>(in.images * out.pixels());
       mean[c] = variance[c] = 0;
-      for (std::size_t i = c; i < in.values.size(); i += out.channels) mean[c] += in.values[i] / count;
+      for (std::size_t i = c; i < in.values.size(); i += out.channels)
+        mean[c] += in.values[i] / count;
       for (std::size_t i = c; i < in.values.size(); i += out.channels) {
         variance[c] += std::pow(in.values[i] - mean[c], 2) / count;
       }

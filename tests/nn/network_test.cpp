@@ -45,7 +45,8 @@ TEST(Shapes, ImagesTooSmallForTheNetworkAreRefused) {
 TEST(Shapes, LayersThatDoNotFitTogetherAreRefused) {
   const auto with = [](const Layer& layer) {
     return [=] {
-      return Shapes({.input = {8, 8, 3}, .layers = {{"a", Convolution{4}, Network::source}, layer}});
+      return Shapes(
+          {.input = {8, 8, 3}, .layers = {{"a", Convolution{4}, Network::source}, layer}});
     };
   };
   EXPECT_THAT(with({"a", Dense{2}, 0}), fails_with("same name"));

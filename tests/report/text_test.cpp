@@ -6,9 +6,9 @@
 #include <cmath>
 #include <sstream>
 
-#include "made_up.h"
 #include "cosen/printable.h"
 #include "cosen/terminal_monitor.h"
+#include "made_up.h"
 #include "report/text_table.h"
 #include "report/wording.h"
 

@@ -84,7 +84,6 @@ TEST_P(RolesTest, NoGroupIsBothLearnedAndMeasuredOrHeldOut) {
       const Roles roles = roles_for(pool, floors, seed);
       EXPECT_EQ(merged(roles.training, roles.held_out), pool);
       EXPECT_FALSE(share_a_group(roles.training, roles.held_out));
-      EXPECT_FALSE(share_a_group(roles.lent, without(roles.held_out, roles.lent)));
       for (const Indices& fold : roles.folds) {
         EXPECT_FALSE(share_a_group(fold, without(roles.training, fold)));
       }
@@ -92,12 +91,12 @@ TEST_P(RolesTest, NoGroupIsBothLearnedAndMeasuredOrHeldOut) {
   }
 }
 
-TEST_P(RolesTest, EveryImageOfAScarceClassIsTrainedOnInTheEnd) {
+TEST_P(RolesTest, AScarceClassSparesAtMostATwentieth) {
   add(0, 1000);
   add(1, 20);
   add(2, 1);
   const Roles roles = roles_for(data.in(Part::train));
-  EXPECT_THAT(counts_in(merged(roles.training, roles.lent)), testing::ElementsAre(Gt(700), 20, 1));
+  EXPECT_THAT(counts_in(roles.training), testing::ElementsAre(Gt(700), Gt(18), 1));
   EXPECT_THAT(counts_in(roles.training), Each(Gt(0)));
 }
 

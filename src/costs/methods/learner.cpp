@@ -1,12 +1,13 @@
 /// `cosen`: costs learned for the user's goal.
 ///
-///     log cost(p, q) = log share(q) - correction(q) - emphasis(q) + margin * mixing(p, q)
+///     log cost(p, q) = log drawn share(q) - correction(q) - emphasis(q) + margin * mixing(p, q)
 ///
 /// The first term alone is logit adjustment. The correction undoes whatever bias held-out images
 /// still show; the emphasis leans towards the classes that the goal needs.
 #include <algorithm>
 #include <cmath>
 
+#include "costs/methods/resample.h"
 #include "costs/methods/table.h"
 #include "costs/separability.h"
 #include "costs/shares.h"
@@ -21,6 +22,26 @@ constexpr double full_step_from = 0.5;
 /// What the step is multiplied by after an epoch in which the goal got worse, and its least part.
 constexpr double damping_factor = 0.8;
 constexpr double least_damping = 0.25;
+
+/// A short run ends before rare classes are learned, so their images are repeated: until the rarest
+/// are seen this often in all, since more would only be memorised, or each class's share has
+/// flattened to its square root.
+constexpr double views_of_rarest = 30;
+constexpr double least_power = 0.5;
+
+/// The power of the class sizes that an epoch is drawn by, in a run of `epochs` epochs.
+double sampling_power(std::span<const int> counts, double epochs) {
+  const Eigen::ArrayXd shares = log_training_shares(counts).array().exp();
+  const auto views = [&](double power) {
+    return epochs * std::pow(shares.minCoeff(), power - 1) / shares.pow(power).sum();
+  };
+  constexpr int steps = 10;
+  for (int step = 0; step < steps; ++step) {
+    const double power = std::lerp(least_power, 1.0, static_cast<double>(step) / steps);
+    if (views(power) <= views_of_rarest) return power;
+  }
+  return 1;
+}
 
 /// The recall that an unaided class tends to reach. A floor above it earns the class emphasis.
 constexpr double unaided_recall = 0.8;
@@ -47,8 +68,14 @@ class Learner : public Method {
 
   void update_costs(const Evidence& evidence, double progress) override {
     if (!evidence.empty()) learn(evidence, progress);
-    const Vector by_answer = log_training_shares(counts()) - correction_ - emphasis_;
+    power_ = sampling_power(counts(), progress > 0 ? epochs_done_ / progress : 1);
+    ++epochs_done_;
+    const Vector by_answer = power_ * log_training_shares(counts()) - correction_ - emphasis_;
     set_log_costs((options().margin * mixing_).rowwise() + by_answer.transpose());
+  }
+
+  Indices draw_epoch(std::span<const ClassId> labels, Random& random) const override {
+    return draw_flattened(group_by_class(labels, classes()), labels.size(), power_, random);
   }
 
  protected:
@@ -85,6 +112,8 @@ class Learner : public Method {
   Vector correction_;
   Vector emphasis_;
   Matrix mixing_;
+  double power_ = 1;
+  int epochs_done_ = 0;
   double damping_ = 1;
   double last_score_ = -std::numeric_limits<double>::infinity();
 };

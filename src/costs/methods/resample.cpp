@@ -1,6 +1,7 @@
 #include "costs/methods/resample.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "costs/methods/table.h"
 
@@ -24,16 +25,26 @@ class Undersample : public Oversample {
 
 }  // namespace
 
-Indices Oversample::draw_epoch(std::span<const ClassId> labels, Random& random) const {
-  std::vector<Indices> groups = pools(labels);
-  for (Indices& group : groups) std::ranges::shuffle(group, random);
-  Indices order(labels.size());
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    const Indices& group = groups[i % groups.size()];
-    order[i] = group[i / groups.size() % group.size()];
+Indices draw_flattened(std::vector<Indices> groups, std::size_t size, double power,
+                       Random& random) {
+  std::erase(groups, Indices());
+  double total = 0;
+  for (const Indices& group : groups) total += std::pow(group.size(), power);
+  Indices order;
+  double due = 0;
+  for (Indices& group : groups) {
+    std::ranges::shuffle(group, random);
+    due += std::pow(group.size(), power) / total * static_cast<double>(size);
+    for (std::size_t i = 0; std::ssize(order) < std::llround(due); ++i) {
+      order.push_back(group[i % group.size()]);
+    }
   }
   std::ranges::shuffle(order, random);
   return order;
+}
+
+Indices Oversample::draw_epoch(std::span<const ClassId> labels, Random& random) const {
+  return draw_flattened(pools(labels), labels.size(), 0, random);
 }
 
 std::vector<Indices> Oversample::pools(std::span<const ClassId> labels) const {

@@ -25,7 +25,8 @@ class Lookahead {
   void add(std::span<const float> range) {
     constexpr std::size_t most_lines_in_flight = 12;
     ranges_.push_back(range);
-    portion_ = std::min(portion_ + range.size() / expected_calls_ + 1, most_lines_in_flight * line_floats);
+    portion_ =
+        std::min(portion_ + range.size() / expected_calls_ + 1, most_lines_in_flight * line_floats);
   }
 
   void fetch_some() {

@@ -64,7 +64,8 @@ class GeneralConvolution final : public Kernel {
 
   void forward(const Chunk& chunk, const float* input, float* output) override {
     std::optional<Pass>& pass = passes_for(chunk).forward;
-    if (!pass) pass = {describe_forward(chunk.count), {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST}};
+    if (!pass)
+      pass = {describe_forward(chunk.count), {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST}};
     pass->run({input, weight_->values.data(), output},
               chunk.lane.scratch.at_least(pass->scratch_size()));
   }
@@ -114,7 +115,8 @@ class GeneralConvolution final : public Kernel {
   }
 
   /// What all three passes are described by, in oneDNN's order.
-  using Geometry = std::tuple<dnnl::algorithm, Layout, Layout, Layout, Dimensions, Dimensions, Dimensions>;
+  using Geometry =
+      std::tuple<dnnl::algorithm, Layout, Layout, Layout, Dimensions, Dimensions, Dimensions>;
 
   Geometry geometry(int images, const Layout& weights) const {
     const auto maps = [&](Shape shape) {
@@ -122,7 +124,7 @@ class GeneralConvolution final : public Kernel {
     };
     const Dimensions padding(2, convolution_.kernel / 2);
     return {dnnl::algorithm::convolution_direct, maps(input_), weights, maps(output_),
-            Dimensions(2, convolution_.stride), padding, padding};
+            Dimensions(2, convolution_.stride),  padding,      padding};
   }
 
   dnnl::convolution_forward::primitive_desc describe_forward(int images) const {

@@ -7,7 +7,8 @@ namespace {
 /// Rows in a product: enough to pay for reading the weights.
 constexpr int chunk_images = 64;
 
-/// `c = a b + keep * c` for packed row-major matrices, each operand as it is ('N') or transposed ('T').
+/// `c = a b + keep * c` for packed row-major matrices, each operand as it is ('N') or transposed
+/// ('T').
 void multiply(char a_form, char b_form, dnnl_dim_t rows, dnnl_dim_t columns, dnnl_dim_t depth,
               const float* a, const float* b, float keep, float* c) {
   dnnl::error::wrap_c_api(

@@ -13,8 +13,8 @@ namespace {
 using cpu::Chunk;
 using cpu::Program;
 
-cpu::LayerKernels choose_kernels(const Layer& layer, const cpu::Site& site,
-                                 bool fresh_statistics, const std::uint64_t& dropout_key) {
+cpu::LayerKernels choose_kernels(const Layer& layer, const cpu::Site& site, bool fresh_statistics,
+                                 const std::uint64_t& dropout_key) {
   using Kernels = cpu::LayerKernels;
   const auto plain = [&](std::unique_ptr<cpu::Kernel> kernel, bool bias = false) {
     return Kernels{.main = std::move(kernel), .bias = cpu::BiasKernel(site, bias, layer.relu)};
@@ -25,7 +25,9 @@ cpu::LayerKernels choose_kernels(const Layer& layer, const cpu::Site& site,
             const bool winograd = cpu::winograd_wins(c, site.input);
             return plain(winograd ? make_winograd(site) : make_convolution(c, site), c.bias);
           },
-          [&](const BatchNorm&) { return Kernels{.norm = cpu::BatchNormKernel(site, layer.relu, fresh_statistics)}; },
+          [&](const BatchNorm&) {
+            return Kernels{.norm = cpu::BatchNormKernel(site, layer.relu, fresh_statistics)};
+          },
           [&](const MaxPool& pool) { return plain(make_max_pool(pool, site)); },
           [&](const AveragePool&) { return plain(make_average_pool(site)); },
           [&](const Dense&) { return plain(make_dense(site), true); },
@@ -70,8 +72,8 @@ struct Engine::State {
       const Layer& layer = network.layers[index];
       const cpu::LayerParameters own{parameters, weights, layer.name, learns(index) ? count : 0,
                                      index == network.last()};
-      kernels.push_back(
-          choose_kernels(layer, {shapes[layer.input], shapes[index], count, own}, learning && learning->fresh_statistics, dropout_key));
+      kernels.push_back(choose_kernels(layer, {shapes[layer.input], shapes[index], count, own},
+                                       learning && learning->fresh_statistics, dropout_key));
     }
   }
 

@@ -37,8 +37,9 @@ struct Axis {
   }
 
   bool hits_whole_pixels() const {
-    return std::ranges::all_of(std::array{per_column, per_row, start},
-                               [](float value) { return std::abs(value - std::round(value)) < 1e-5F; });
+    return std::ranges::all_of(std::array{per_column, per_row, start}, [](float value) {
+      return std::abs(value - std::round(value)) < 1e-5F;
+    });
   }
 };
 
@@ -69,7 +70,8 @@ void write_image(const Network& network, Shape from, const std::uint8_t* pixels,
   const auto nearest = [=](int x, int y) {
     // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative, and lround is a library call
     const auto round = [](float position) { return static_cast<int>(position + 0.5F); };
-    return [p = pixel(round(across.at(x, y)), round(down.at(x, y)))](int c) -> float { return p[c]; };
+    return
+        [p = pixel(round(across.at(x, y)), round(down.at(x, y)))](int c) -> float { return p[c]; };
   };
   const auto bilinear = [=](int x, int y) {
     const float column = across.at(x, y);

@@ -98,9 +98,9 @@ void Planner::add_norm_backward(int layer, Value gradient) {
   });
   program_.add_barrier([&](int images) { norm.conclude_gradient(images); });
   const Value input_gradient = new_value(input);
-  program_.add_step({output(input), gradient, input_gradient}, [&](const Chunk& chunk, const Data& d) {
-    norm.apply_gradient(chunk, d[0], d[1], d[2]);
-  });
+  program_.add_step(
+      {output(input), gradient, input_gradient},
+      [&](const Chunk& chunk, const Data& d) { norm.apply_gradient(chunk, d[0], d[1], d[2]); });
   send_gradient(input, input_gradient);
   if (const std::optional<int> other = shortcut(layer)) send_gradient(*other, gradient);
 }

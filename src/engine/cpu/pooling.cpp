@@ -65,7 +65,8 @@ class AveragePoolKernel final : public Kernel {
       const float share = 1 / static_cast<float>((bottom - top) * (right - left));
       for (std::size_t y = top; y < bottom; ++y) {
         for (std::size_t x = left; x < right; ++x) {
-          visit(image * in_.size() + (y * in_.width + x) * in_.channels, cell * in_.channels, share);
+          visit(image * in_.size() + (y * in_.width + x) * in_.channels, cell * in_.channels,
+                share);
         }
       }
     }

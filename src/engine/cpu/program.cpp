@@ -69,7 +69,9 @@ void Program::add_barrier(std::function<void(int)> then) {
   stages_.emplace_back();
 }
 
-int Program::chunk_size(const Stage& stage) const { return std::clamp(stage.chunk_size, 1, capacity_); }
+int Program::chunk_size(const Stage& stage) const {
+  return std::clamp(stage.chunk_size, 1, capacity_);
+}
 
 void Program::allocate(int lanes, int images) {
   capacity_ = images;
@@ -82,12 +84,14 @@ void Program::allocate(int lanes, int images) {
       for (const Value value : step.values) {
         if (value == none) continue;
         Storage& v = values_[value];
-        if (!v.local() && std::ranges::count(stage.shared, value) == 0) stage.shared.push_back(value);
+        if (!v.local() && std::ranges::count(stage.shared, value) == 0)
+          stage.shared.push_back(value);
         if (placed[value]) continue;
         placed[value] = true;
-        v.offset = v.local()
-                       ? local.claim(v.floats_per_image * chunk_size(stage), v.first_step, v.last_step)
-                       : shared.claim(v.floats_per_image * images, v.first_stage, v.last_stage);
+        v.offset =
+            v.local()
+                ? local.claim(v.floats_per_image * chunk_size(stage), v.first_step, v.last_step)
+                : shared.claim(v.floats_per_image * images, v.first_stage, v.last_stage);
       }
     }
   }

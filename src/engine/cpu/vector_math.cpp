@@ -50,42 +50,44 @@ HWY_INLINE void for_strips(Extent extent, std::size_t strip, const Body& body) {
 }
 
 HWY_FLATTEN void map_channels(ChannelMap map, const float* input, const float* other, Extent extent,
-                  float* output) {
+                              float* output) {
   // Long enough to pay for loading the factors, and short enough to read memory nearly in order.
   constexpr std::size_t strip = 16;
-  for_strips(extent, strip, [=](auto d, std::size_t c, std::size_t begin, std::size_t end) HWY_ATTR {
-    const auto scale = LoadU(d, map.scale + c);
-    const auto shift = LoadU(d, map.shift + c);
-    const auto other_scale = other ? LoadU(d, map.other_scale + c) : Zero(d);
-    const auto least = Set(d, map.relu ? 0 : -std::numeric_limits<float>::infinity());
-    for (std::size_t i = begin; i < end; i += extent.channels) {
-      auto y = MulAdd(scale, LoadU(d, input + i), shift);
-      if (other) y = MulAdd(other_scale, LoadU(d, other + i), y);
-      // Unlike a maximum, this lets NaN through, so that divergence shows in the loss.
-      StoreU(IfThenZeroElse(Lt(y, least), y), d, output + i);
-    }
-  });
+  for_strips(extent, strip,
+             [=](auto d, std::size_t c, std::size_t begin, std::size_t end) HWY_ATTR {
+               const auto scale = LoadU(d, map.scale + c);
+               const auto shift = LoadU(d, map.shift + c);
+               const auto other_scale = other ? LoadU(d, map.other_scale + c) : Zero(d);
+               const auto least = Set(d, map.relu ? 0 : -std::numeric_limits<float>::infinity());
+               for (std::size_t i = begin; i < end; i += extent.channels) {
+                 auto y = MulAdd(scale, LoadU(d, input + i), shift);
+                 if (other) y = MulAdd(other_scale, LoadU(d, other + i), y);
+                 // Unlike a maximum, this lets NaN through, so that divergence shows in the loss.
+                 StoreU(IfThenZeroElse(Lt(y, least), y), d, output + i);
+               }
+             });
 }
 
 HWY_FLATTEN void sum_channels(Centred a, Centred b, Extent extent, double* sums, double* products) {
   // Floats add up a strip of pixels, and doubles add up the strips.
   constexpr std::size_t strip = 256;
-  for_strips(extent, strip, [=](auto d, std::size_t c, std::size_t begin, std::size_t end) HWY_ATTR {
-      const auto a_centre = LoadU(d, a.centre + c);
-      const auto b_centre = LoadU(d, b.centre + c);
-      auto sum = Zero(d);
-      auto product = Zero(d);
-      for (std::size_t i = begin; i < end; i += extent.channels) {
-        const auto value = Sub(LoadU(d, a.values + i), a_centre);
-        sum = Add(sum, value);
-        product = MulAdd(value, Sub(LoadU(d, b.values + i), b_centre), product);
-      }
-      for (const auto& [part, total] : {std::pair(&sum, sums), std::pair(&product, products)}) {
-        std::array<float, hn::MaxLanes(decltype(d)())> lanes{};
-        StoreU(*part, d, lanes.data());
-        for (std::size_t lane = 0; lane < Lanes(d); ++lane) total[c + lane] += lanes[lane];
-      }
-    });
+  for_strips(
+      extent, strip, [=](auto d, std::size_t c, std::size_t begin, std::size_t end) HWY_ATTR {
+        const auto a_centre = LoadU(d, a.centre + c);
+        const auto b_centre = LoadU(d, b.centre + c);
+        auto sum = Zero(d);
+        auto product = Zero(d);
+        for (std::size_t i = begin; i < end; i += extent.channels) {
+          const auto value = Sub(LoadU(d, a.values + i), a_centre);
+          sum = Add(sum, value);
+          product = MulAdd(value, Sub(LoadU(d, b.values + i), b_centre), product);
+        }
+        for (const auto& [part, total] : {std::pair(&sum, sums), std::pair(&product, products)}) {
+          std::array<float, hn::MaxLanes(decltype(d)())> lanes{};
+          StoreU(*part, d, lanes.data());
+          for (std::size_t lane = 0; lane < Lanes(d); ++lane) total[c + lane] += lanes[lane];
+        }
+      });
 }
 
 /// The input pixels under one output pixel.
@@ -160,7 +162,9 @@ void sgd_step(const float* gradient, std::size_t count, float rate, float decay,
 
 void adamw_step(const float* gradient, std::size_t count, float rate, float decay,
                 std::int64_t step, float* weights, float* first_moment, float* second_moment) {
-  const auto unbias = [&](double beta) { return static_cast<float>(1 / (1 - std::pow(beta, step))); };
+  const auto unbias = [&](double beta) {
+    return static_cast<float>(1 / (1 - std::pow(beta, step)));
+  };
   const float step_size = rate * unbias(Optimiser::momentum);
   const float second_unbias = unbias(Optimiser::second_beta);
   for_vectors(count, [=](auto d, std::size_t i) HWY_ATTR {

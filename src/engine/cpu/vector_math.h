@@ -15,7 +15,9 @@ struct Extent {
   int channels = 0;
 };
 
-inline Extent extent_of(Shape shape, int images) { return {shape.pixels() * images, shape.channels}; }
+inline Extent extent_of(Shape shape, int images) {
+  return {shape.pixels() * images, shape.channels};
+}
 
 /// `sum += factor * values`
 void add_scaled(const float* values, float factor, std::size_t count, float* sum);

@@ -38,7 +38,8 @@ class Block {
       : lane_(lane),
         to_(to),
         first_tile_(first_tile),
-        source_{lane.scratch.at_least((groups_of(from) + 2 * panel_groups) * Planes::group_stride), tiles, groups_of(from)},
+        source_{lane.scratch.at_least((groups_of(from) + 2 * panel_groups) * Planes::group_stride),
+                tiles, groups_of(from)},
         panel_(source_.some_groups(source_.groups, panel_groups)),
         filters_(panel_.some_groups(panel_groups, panel_groups).data) {
     steps_.transform_input(maps, {from, first_tile}, source_);
@@ -92,7 +93,8 @@ class Winograd final : public Kernel {
   explicit Winograd(const Site& site)
       : input_(site.input),
         output_(site.output),
-        weight_(site.parameters.weight(dimensions(), make_layout(dimensions(), Order::OIhw16i16o))) {}
+        weight_(
+            site.parameters.weight(dimensions(), make_layout(dimensions(), Order::OIhw16i16o))) {}
 
   int chunk_size() const override { return divide_up(block_tiles, tiles_of(input_)); }
 
@@ -139,10 +141,12 @@ class Winograd final : public Kernel {
 
 bool winograd_wins(const Convolution& convolution, Shape input) {
   if (convolution.kernel != 3 || convolution.stride != 1) return false;
-  // Partly filled tiles and channel groups cost as much as full ones, and the transforms need paying.
+  // Partly filled tiles and channel groups cost as much as full ones, and the transforms need
+  // paying.
   constexpr double least_saving = 1.5;
   const double direct = 9.0 * static_cast<double>(input.size()) * convolution.channels;
-  const double winograd = 1.0 * plane_count * tiles_of(input) * round_up(input.channels, group_size) *
+  const double winograd = 1.0 * plane_count * tiles_of(input) *
+                          round_up(input.channels, group_size) *
                           round_up(convolution.channels, group_size);
   return direct > least_saving * winograd;
 }

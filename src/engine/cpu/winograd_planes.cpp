@@ -16,11 +16,13 @@ namespace cosen::cpu::HWY_NAMESPACE {
 constexpr int points = 6;
 
 HWY_INLINE auto plane_reader(const float* cell) {
-  return [=](int y, int x) HWY_ATTR { return Load(Tag(), cell + (y * points + x) * Planes::plane_stride); };
+  return [=](int y, int x)
+             HWY_ATTR { return Load(Tag(), cell + (y * points + x) * Planes::plane_stride); };
 }
 
 HWY_INLINE auto plane_writer(float* cell) {
-  return [=](int y, int x, Vec value) HWY_ATTR { Store(value, Tag(), cell + (y * points + x) * Planes::plane_stride); };
+  return [=](int y, int x, Vec value)
+             HWY_ATTR { Store(value, Tag(), cell + (y * points + x) * Planes::plane_stride); };
 }
 
 /// A vector of channels in a square of pixels, some of which may lie outside the map.
@@ -44,7 +46,8 @@ template <Fit Value>
 using FitOf = std::integral_constant<Fit, Value>;
 
 template <Fit Case>
-HWY_INLINE Vec read_pixel(FitOf<Case> /*fit*/, const float* maps, const Patch& patch, int y, int x) {
+HWY_INLINE Vec read_pixel(FitOf<Case> /*fit*/, const float* maps, const Patch& patch, int y,
+                          int x) {
   if (Case != Fit::whole && !patch.holds(y, x)) return Zero(Tag());
   if (Case != Fit::some_channels) return LoadU(Tag(), maps + patch.at(y, x));
   std::array<float, lanes> padded{};
@@ -98,13 +101,13 @@ HWY_INLINE void for_patches(Tiles tiles, Planes planes, const Visit& visit) {
     const std::ptrdiff_t image = cursor.image;
     const int top = cursor.y * tile_side - Margin;
     const int left = cursor.x * tile_side - Margin;
-    Patch patch{((image * shape.height + top) * shape.width + left) * shape.channels +
-                    tiles.first_channel,
-                shape.width * shape.channels,
-                shape.channels,
-                inside(top, shape.height),
-                inside(left, shape.width),
-                shape.channels - tiles.first_channel};
+    Patch patch{
+        ((image * shape.height + top) * shape.width + left) * shape.channels + tiles.first_channel,
+        shape.width * shape.channels,
+        shape.channels,
+        inside(top, shape.height),
+        inside(left, shape.width),
+        shape.channels - tiles.first_channel};
     for (int column = 0; column < planes.groups * group_size; column += lanes) {
       float* cell = planes.cell(row, column);
       if (patch.channels < lanes) {
@@ -124,17 +127,17 @@ template <typename Transform>
 HWY_FLATTEN void transform_maps(const float* maps, const Tiles& tiles, const Planes& planes) {
   constexpr int margin = (Transform::from - tile_side) / 2;
   for_patches<margin>(tiles, planes, [=](auto fit, Patch patch, float* cell) HWY_ATTR {
-    transform_tile<Transform>(
-        [&](int y, int x) HWY_ATTR { return read_pixel(fit, maps, patch, y, x); },
-        plane_writer(cell));
+    transform_tile<Transform>([&](int y, int x)
+                                  HWY_ATTR { return read_pixel(fit, maps, patch, y, x); },
+                              plane_writer(cell));
   });
 }
 
 HWY_FLATTEN void restore_output(const Planes& planes, const Tiles& tiles, float* maps) {
   for_patches<0>(tiles, planes, [=](auto fit, Patch patch, const float* cell) HWY_ATTR {
-    transform_tile<ToOutput>(
-        plane_reader(cell),
-        [&](int y, int x, Vec value) HWY_ATTR { write_pixel(fit, value, patch, y, x, maps); });
+    transform_tile<ToOutput>(plane_reader(cell), [&](int y, int x, Vec value) HWY_ATTR {
+      write_pixel(fit, value, patch, y, x, maps);
+    });
   });
 }
 
@@ -179,14 +182,17 @@ HWY_INLINE void multiply_block(Planes a, const float* b, bool add, float* produc
   constexpr int row_step = Transposed ? 1 : group_size;
   constexpr int depth_step = Transposed ? group_size : 1;
   constexpr std::ptrdiff_t next_vector = Planes::offset_of(lanes);
-  const auto cell = [&](int i) { return product + i / Vectors * group_size + i % Vectors * next_vector; };
+  const auto cell = [&](int i) {
+    return product + i / Vectors * group_size + i % Vectors * next_vector;
+  };
   Line<Rows * Vectors> sums;
 #pragma GCC unroll 16
   for (int i = 0; i < Rows * Vectors; ++i) sums[i] = add ? Load(Tag(), cell(i)) : Zero(Tag());
   for (int group = 0; group < (Transposed ? 1 : a.groups); ++group) {
     const float* factors = a.data + group * Planes::group_stride;
 #pragma GCC unroll 4
-    for (int k = 0; k < (Transposed ? a.rows : group_size); ++k, factors += depth_step, b += group_size) {
+    for (int k = 0; k < (Transposed ? a.rows : group_size);
+         ++k, factors += depth_step, b += group_size) {
 #pragma GCC unroll 16
       for (int i = 0; i < Rows * Vectors; ++i) {
         const Vec row = Load(Tag(), b + i % Vectors * next_vector);
@@ -200,14 +206,16 @@ HWY_INLINE void multiply_block(Planes a, const float* b, bool add, float* produc
 
 /// The products of all planes, for `Vectors` vectors of columns from `column` on.
 template <bool Transposed, int Vectors>
-HWY_NOINLINE void multiply_strip(Planes a, Planes b, bool add, Planes product, int column, Lookahead& ahead) {
+HWY_NOINLINE void multiply_strip(Planes a, Planes b, bool add, Planes product, int column,
+                                 Lookahead& ahead) {
   // As many rows as the registers hold. Transposed, a block must not straddle two groups.
   constexpr int narrow_rows = Transposed ? 4 : 6;
   constexpr int block_rows = lanes == group_size ? 16 / Vectors : narrow_rows;
   for (std::ptrdiff_t plane = 0; plane < Planes::group_stride; plane += Planes::plane_stride) {
     for (int row = 0; row < product.rows; row += block_rows) {
       ahead.fetch_some();
-      const Planes rows_of_a{(Transposed ? a.cell(0, row) : a.cell(row, 0)) + plane, a.rows, a.groups};
+      const Planes rows_of_a{(Transposed ? a.cell(0, row) : a.cell(row, 0)) + plane, a.rows,
+                             a.groups};
       multiply_block<Transposed, block_rows, Vectors>(rows_of_a, b.cell(0, column) + plane, add,
                                                       product.cell(row, column) + plane);
     }
@@ -218,23 +226,22 @@ template <bool Transposed>
 void multiply(const Planes& a, const Planes& b, bool add, const Planes& product, Lookahead& ahead) {
   const int columns = product.groups * group_size;
   for (int column = 0; column < columns; column += 2 * lanes) {
-    const auto strip = column + lanes < columns ? multiply_strip<Transposed, 2> : multiply_strip<Transposed, 1>;
+    const auto strip =
+        column + lanes < columns ? multiply_strip<Transposed, 2> : multiply_strip<Transposed, 1>;
     strip(a, b, add, product, column, ahead);
   }
 }
 
-void multiply_transposed(const Planes& a, const Planes& b, const Planes& product, Lookahead& ahead) {
+void multiply_transposed(const Planes& a, const Planes& b, const Planes& product,
+                         Lookahead& ahead) {
   multiply<true>(a, b, false, product, ahead);
 }
 
 const WinogradSteps* steps() {
-  static constexpr WinogradSteps table{transform_maps<FromInput>,
-                                       restore_output,
-                                       transform_maps<FromOutput>,
-                                       transform_filters,
-                                       add_to_filters,
-                                       multiply<false>,
-                                       multiply_transposed};
+  static constexpr WinogradSteps table{
+      transform_maps<FromInput>, restore_output, transform_maps<FromOutput>,
+      transform_filters,         add_to_filters, multiply<false>,
+      multiply_transposed};
   return &table;
 }
 

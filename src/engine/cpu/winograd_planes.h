@@ -32,7 +32,9 @@ struct Planes {
     return column / group_size * group_stride + column % group_size;
   }
   float* cell(int row, int column) const { return data + offset_of(column) + row * group_size; }
-  Planes some_groups(int first, int count) const { return {data + first * group_stride, rows, count}; }
+  Planes some_groups(int first, int count) const {
+    return {data + first * group_stride, rows, count};
+  }
 };
 
 /// Where planes lie in a batch of feature maps: the tile of their first row, counting on from image

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "report/html/templates.h"
 #include "cosen/printable.h"
+#include "report/html/templates.h"
 #include "report/wording.h"
 
 namespace cosen {
