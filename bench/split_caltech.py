@@ -1,4 +1,4 @@
-"""Write Caltech-101's label list with the paper's split: 60% of each class to train, 35% to test."""
+"""Write Caltech-101's label list, split as in the paper: 60% to train and 35% to test."""
 
 import argparse
 import csv

@@ -62,7 +62,7 @@ void run(const std::filesystem::path& folder, std::span<char*> wanted) {
   Runs differences;
   for (const Set& set : sets) {
     if (!wanted.empty() && std::ranges::count(wanted, set.name) == 0) continue;
-    const std::vector<Task> tasks = tasks_for(set, folder);
+    std::vector<Task> tasks = tasks_for(set, folder);
     heading(set, describe(tasks[0]));
     const Runs own = compare_methods(tasks, rows_for(set));
     differences.insert(differences.end(), own.begin(), own.end());

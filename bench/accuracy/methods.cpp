@@ -16,12 +16,12 @@ Goal with_random_costs(const Task& task, std::uint64_t seed) {
   return goal;
 }
 
-Metrics run(Task task, const Goal& goal, const MethodOptions& method, std::uint64_t seed) {
+Metrics run(Task& task, const Goal& goal, const MethodOptions& method, std::uint64_t seed) {
   task.goal = goal;
   return measure(task.data, fit(task, {method, seed}, {}).measured, goal);
 }
 
-Metrics run_row(const Task& task, const std::string& row, std::uint64_t seed) {
+Metrics run_row(Task& task, const std::string& row, std::uint64_t seed) {
   const std::size_t plus = row.find('+');
   const std::string extra = plus == std::string::npos ? "" : row.substr(plus + 1);
   const GoalOptions goal{.objective = extra == "worst-class" ? extra : ""};
@@ -33,13 +33,13 @@ Metrics run_row(const Task& task, const std::string& row, std::uint64_t seed) {
 
 }  // namespace
 
-Runs compare_methods(std::span<const Task> tasks, const std::vector<std::string>& rows) {
+Runs compare_methods(std::span<Task> tasks, const std::vector<std::string>& rows) {
   struct Figures {
     Runs balanced, worst, accuracy, calibration;
   };
   std::vector<Figures> table(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    for (std::uint64_t seed = 0; const Task& task : tasks) {
+    for (std::uint64_t seed = 0; Task & task : tasks) {
       const Metrics metrics = run_row(task, rows[row], seed++);
       table[row].balanced.push_back(metrics.balanced_accuracy.value);
       table[row].worst.push_back(metrics.worst_recall.value);
@@ -71,7 +71,7 @@ Runs compare_methods(std::span<const Task> tasks, const std::vector<std::string>
   return differences;
 }
 
-void compare_costs(std::span<const Task> tasks) {
+void compare_costs(std::span<Task> tasks) {
   const std::vector<std::string> rows{"ce", "cosen", "logit-adjust", "sosr"};
   fmt::print(
       "| Method | Expected cost | Change from `ce` with the Bayes rule, % |\n|---|--:|--:|\n");
@@ -80,7 +80,7 @@ void compare_costs(std::span<const Task> tasks) {
     Runs costs;
     Runs changes;
     for (std::size_t seed = 0; seed < tasks.size(); ++seed) {
-      const Task& task = tasks[seed];
+      Task& task = tasks[seed];
       costs.push_back(
           run(task, with_random_costs(task, seed), {.method = row}, seed).headline.estimate.value);
       if (row == rows.front()) plain.push_back(costs.back());

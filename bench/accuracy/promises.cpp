@@ -62,7 +62,7 @@ double flattery(const Task& task, const Attempt& attempt, const Roles& roles) {
 
 }  // namespace
 
-void study_floor(Task task, const std::string& floored_class) {
+void study_floor(Task& task, const std::string& floored_class) {
   const Goal& goal = task.goal =
       make_goal({.min_recall = {{floored_class, floor_recall}}}, task.classes, task.counts);
   const ClassId label = goal.floors.front().label;
@@ -88,7 +88,7 @@ void study_floor(Task task, const std::string& floored_class) {
       in_points(mean_over_runs(others_with_hindsight)));
 }
 
-void study_flattery(Task task) {
+void study_flattery(Task& task) {
   fmt::print(
       "| Held out per class | Goal | `cosen` | `logit-adjust` | Difference "
       "|\n|---|---|--:|--:|--:|\n");

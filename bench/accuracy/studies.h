@@ -1,4 +1,5 @@
-/// The studies behind docs/results.md. Each prints a Markdown table.
+/// The studies behind docs/results.md. Each prints a Markdown table, and may change the
+/// goal and the parts of the tasks that it is given.
 #pragma once
 
 #include <fmt/format.h>
@@ -23,15 +24,15 @@ inline std::string in_points(const Mean& mean, bool with_sign = false) {
 
 /// `tasks` has the task for each seed. A row is a method, with "+fitted", "+hinge", "+mse" or
 /// "+worst-class" as wanted. Returns the first row's balanced accuracies less the second's.
-Runs compare_methods(std::span<const Task> tasks, const std::vector<std::string>& rows);
+Runs compare_methods(std::span<Task> tasks, const std::vector<std::string>& rows);
 
 /// Expected cost under randomised proportional costs.
-void compare_costs(std::span<const Task> tasks);
+void compare_costs(std::span<Task> tasks);
 
 /// How often a recall floor holds on test images, and what it costs. Needs frozen features.
-void study_floor(Task task, const std::string& floored_class);
+void study_floor(Task& task, const std::string& floored_class);
 
 /// How much better held-out images look than test images. Needs frozen features.
-void study_flattery(Task task);
+void study_flattery(Task& task);
 
 }  // namespace cosen::bench

@@ -74,8 +74,9 @@ class Fitter {
     if (learned.body || task_.plan.start == Start::head) {
       const Network& whole = task_.plan.network;
       classifier.network = join(body_of(whole, whole.last()), classifier.network);
-      // The head's last layer has the name of the one that it replaces, and so wins the merge.
-      classifier.weights.merge(Weights(learned.body ? std::move(*learned.body) : task_.weights));
+      // The head's last layer has the name of the one that it replaces, and is kept.
+      const Weights& body = learned.body ? *learned.body : task_.weights;
+      classifier.weights.insert(body.begin(), body.end());
     }
     return classifier;
   }

@@ -93,7 +93,7 @@ double Schedule::progress(double epochs_done, std::int64_t images_trained) const
   // At the pace so far, the time allows for this many images in all.
   const double images = *seconds_ / seconds_since(start_) * static_cast<double>(images_trained);
   const double for_scoring = inference_share * static_cast<double>(images_to_score_);
-  const double for_training = std::max(images - for_scoring, std::max(images / 2, 1.0));
+  const double for_training = std::max({images - for_scoring, images / 2, 1.0});
   return std::min(std::max(by_epochs, static_cast<double>(images_trained) / for_training), 1.0);
 }
 

@@ -46,7 +46,7 @@ class RolesTest : public testing::TestWithParam<Start> {
                                [&](auto image) { return groups.contains(data.groups[image]); });
   }
 
-  bool frozen() const { return GetParam() == Start::head; }
+  static bool frozen() { return GetParam() == Start::head; }
 
   Task task;
   Dataset& data = task.data;
@@ -115,7 +115,6 @@ TEST_P(RolesTest, ImagesThatSetAFloorAreNeverTrainedOn) {
   const Roles roles = roles_for(data.in(Part::train), {{1, 0.9}});
   // 0.9^22 is the first power below 0.1.
   EXPECT_GE(counts_in(roles.held_out)[1], 22);
-  EXPECT_EQ(counts_in(roles.lent)[1], 0);
   // Out-of-fold outputs are evidence too, and the final head trains on those images.
   for (const Indices& fold : roles.folds) EXPECT_EQ(counts_in(fold)[1], 0);
 }

@@ -96,6 +96,7 @@ void BatchNormKernel::conclude_gradient(int images) {
 
 void BatchNormKernel::apply_gradient(const Chunk& chunk, const float* input,
                                      const float* output_gradient, float* input_gradient) const {
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): the gradient is what is mapped here
   map_channels({scale_.data(), offset_.data(), slope_.data()}, output_gradient, input,
                extent_of(shape_, chunk.count), input_gradient);
 }

@@ -14,6 +14,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace cosen::cpu::HWY_NAMESPACE {
+namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// Calls `body(tag, index)` for whole vectors up to `count`, then for the single floats left over.
@@ -68,26 +69,30 @@ HWY_FLATTEN void map_channels(ChannelMap map, const float* input, const float* o
              });
 }
 
+template <typename Tag>
+HWY_INLINE void add_lanes(Tag d, hn::Vec<Tag> vector, double* totals) {
+  std::array<float, hn::MaxLanes(Tag())> lanes{};
+  StoreU(vector, d, lanes.data());
+  for (std::size_t lane = 0; lane < Lanes(d); ++lane) totals[lane] += lanes[lane];
+}
+
 HWY_FLATTEN void sum_channels(Centred a, Centred b, Extent extent, double* sums, double* products) {
   // Floats add up a strip of pixels, and doubles add up the strips.
   constexpr std::size_t strip = 256;
-  for_strips(
-      extent, strip, [=](auto d, std::size_t c, std::size_t begin, std::size_t end) HWY_ATTR {
-        const auto a_centre = LoadU(d, a.centre + c);
-        const auto b_centre = LoadU(d, b.centre + c);
-        auto sum = Zero(d);
-        auto product = Zero(d);
-        for (std::size_t i = begin; i < end; i += extent.channels) {
-          const auto value = Sub(LoadU(d, a.values + i), a_centre);
-          sum = Add(sum, value);
-          product = MulAdd(value, Sub(LoadU(d, b.values + i), b_centre), product);
-        }
-        for (const auto& [part, total] : {std::pair(&sum, sums), std::pair(&product, products)}) {
-          std::array<float, hn::MaxLanes(decltype(d)())> lanes{};
-          StoreU(*part, d, lanes.data());
-          for (std::size_t lane = 0; lane < Lanes(d); ++lane) total[c + lane] += lanes[lane];
-        }
-      });
+  for_strips(extent, strip,
+             [=](auto d, std::size_t c, std::size_t begin, std::size_t end) HWY_ATTR {
+               const auto a_centre = LoadU(d, a.centre + c);
+               const auto b_centre = LoadU(d, b.centre + c);
+               auto sum = Zero(d);
+               auto product = Zero(d);
+               for (std::size_t i = begin; i < end; i += extent.channels) {
+                 const auto value = Sub(LoadU(d, a.values + i), a_centre);
+                 sum = Add(sum, value);
+                 product = MulAdd(value, Sub(LoadU(d, b.values + i), b_centre), product);
+               }
+               add_lanes(d, sum, sums + c);
+               add_lanes(d, product, products + c);
+             });
 }
 
 /// The input pixels under one output pixel.
@@ -182,6 +187,7 @@ void adamw_step(const float* gradient, std::size_t count, float rate, float deca
   });
 }
 
+}  // namespace
 }  // namespace cosen::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -12,6 +12,7 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace cosen::cpu::HWY_NAMESPACE {
+namespace {
 
 constexpr int points = 6;
 
@@ -245,6 +246,7 @@ const WinogradSteps* steps() {
   return &table;
 }
 
+}  // namespace
 }  // namespace cosen::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
