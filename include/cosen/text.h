@@ -1,7 +1,6 @@
 /// Results as text for a terminal. Each text ends with a line break.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "cosen/inspection.h"
@@ -18,9 +17,5 @@ std::string to_text(const Comparison& comparison);
 
 /// Class counts as bars, image sizes, and each kind of problem with its first few cases.
 std::string to_text(const Inspection& inspection);
-
-/// Balanced accuracy and each class's recall, in a column for each of `runs` under its title.
-/// The rows are the first run's classes; the others' are matched by name.
-std::string recall_side_by_side(std::span<const std::string> titles, std::span<const Results> runs);
 
 }  // namespace cosen

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <map>
 #include <vector>
 
 #include "cosen/printable.h"
@@ -141,27 +140,6 @@ std::string to_text(const Comparison& comparison) {
     columns.push_back({method.name, method.recall});
   }
   return text + '\n' + recall_table(comparison.classes, comparison.training_images, columns).text();
-}
-
-std::string recall_side_by_side(std::span<const std::string> titles,
-                                std::span<const Results> runs) {
-  const std::vector<std::string>& classes = runs.front().classes;
-  std::vector<RecallColumn> columns;
-  std::vector<std::string> balanced = {"balanced accuracy", ""};
-  for (std::size_t r = 0; r < runs.size(); ++r) {
-    std::map<std::string, double> recall;
-    for (const ClassRow& row : class_rows(runs[r])) {
-      if (row.recall) recall[row.name] = row.recall->value;
-    }
-    RecallColumn& column = columns.emplace_back(RecallColumn{.title = titles[r]});
-    for (const std::string& name : classes) {
-      column.recall.push_back(recall.contains(name) ? recall[name] : NAN);
-    }
-    balanced.push_back(percent(recall.empty() ? NAN : runs[r].metrics.balanced_accuracy.value));
-  }
-  TextTable table = recall_table(classes, runs.front().training_images, columns);
-  table.add(balanced);
-  return table.text();
 }
 
 }  // namespace cosen

@@ -113,7 +113,7 @@ class Classroom {
     }
 
     // The scale of pre-trained layers is unknown, and SGD's steps would depend on it.
-    if (!hidden.empty() && recipe.optimiser.kind == Optimiser::Kind::sgd) {
+    if (!hidden.empty() && !recipe.stated) {
       recipe = make_recipe(
           Start::head, roles.training.size(), HUGE_VAL,
           {.epochs = recipe.epochs, .batch_size = recipe.batch_size, .optimiser = "adamw"});

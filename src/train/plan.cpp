@@ -71,6 +71,19 @@ int first_layer_after(const Network& network, const std::string& stage) {
   return after;
 }
 
+/// Batch norm makes nothing but its own shift of a single value, so no gradient would pass it.
+void refuse_lone_values(const Plan& plan) {
+  if (plan.recipe.batch_size > 1 || plan.start == Start::head) return;
+  const Shapes shapes(plan.network);
+  for (int index = plan.first_layer; index <= plan.network.last(); ++index) {
+    const Layer& layer = plan.network.layers[index];
+    if (std::holds_alternative<BatchNorm>(layer.operation) && shapes[index].pixels() == 1) {
+      fail("--batch-size 1 leaves layer {} a single value to normalise. Use 2 or more.",
+           layer.name);
+    }
+  }
+}
+
 class Planner {
  public:
   Planner(const Workload& workload, const PlanOptions& options,
@@ -148,7 +161,10 @@ class Planner {
 
   Plan from_scratch() const {
     if (!options_.freeze.empty() && options_.freeze != "none") {
-      fail("--freeze {} would keep random weights. Add --weights imagenet.", options_.freeze);
+      fail(
+          "--freeze {} would keep random weights. Start a pretrained --model from its --weights, "
+          "or from an earlier run.",
+          options_.freeze);
     }
     const bool for_photos = !model_.empty() && !pretrained_repository(model_).empty();
     const double side = std::min<double>(picture_side(), for_photos ? 2 * small_side : small_side);
@@ -221,6 +237,7 @@ Plan make_plan(const Workload& workload, const PlanOptions& options,
   Plan plan = planner.choose();
   plan.recipe =
       make_recipe(plan.start, workload.training_images, planner.affordable_epochs(plan), options);
+  refuse_lone_values(plan);
   return plan;
 }
 

@@ -71,6 +71,8 @@ Recipe make_recipe(Start start, std::size_t images, double affordable_epochs,
       .batch_size = options.batch_size > 0 ? options.batch_size : usual.batch_size,
       .epochs = options.epochs > 0 ? options.epochs : epochs,
       .timed = timed,
+      .stated = !options.optimiser.empty() || options.learning_rate > 0 ||
+                options.weight_decay.has_value(),
   };
 }
 

@@ -17,6 +17,8 @@ struct Recipe {
   int epochs = 0;
   /// Whether the clock may end the training sooner.
   bool timed = false;
+  /// Whether the user chose the optimiser or its rates.
+  bool stated = false;
 };
 
 /// What is being trained. Each has a recipe of its own.

@@ -75,7 +75,8 @@ Indices hold_out_for_floors(const Dataset& data, const Indices& images, const In
     if (own.empty() || those_of(held_out, of_class).size() >= needed) continue;
     const double share = std::clamp(static_cast<double>(needed) / static_cast<double>(own.size()),
                                     floor_share, largest_floor_share);
-    const auto most = static_cast<int>(std::max<std::size_t>(10 * needed, most_evidence));
+    const auto most =
+        static_cast<int>(std::min(std::max<std::size_t>(10 * needed, most_evidence), own.size()));
     held = merged(held, hold_out(data.labels, data.groups, own, share, most, random).held);
   }
   return group_mates(data, images, held);

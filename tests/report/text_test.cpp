@@ -96,18 +96,6 @@ TEST(ResultsText, NamesAndFindingsCannotSteerTheTerminal) {
   EXPECT_THAT(to_text(results), Not(HasSubstr("\x1b")));
 }
 
-TEST(RecallSideBySide, MatchesClassesByName) {
-  std::vector<Results> runs = {always_the_majority(), always_the_majority()};
-  std::ranges::reverse(runs[1].metrics.classes);
-  runs[1].metrics.classes[0].recall->value = 0.8;
-  runs[1].metrics.balanced_accuracy.value = 0.9;
-  EXPECT_EQ(recall_side_by_side(std::vector<std::string>{"plain", "cosen"}, runs),
-            "recall             trained on   plain   cosen\n"
-            "good                    9,900  100.0%  100.0%\n"
-            "scratch                   100    0.0%   80.0%\n"
-            "balanced accuracy               50.0%   90.0%\n");
-}
-
 TEST(ComparisonText, SaysWhichDifferencesAreNoiseAndEndsWithRecall) {
   EXPECT_THAT(
       to_text(three_methods()),

@@ -28,6 +28,13 @@ TEST(Plan, SmallPicturesTrainFromScratchAtTheirOwnSize) {
   EXPECT_GT(plan.recipe.epochs, 0);
 }
 
+TEST(Plan, ABatchOfOneIsRefusedWhereBatchNormWouldSeeOneValue) {
+  PlanOptions options{.model = "resnet18", .weights = "none", .image_size = 32, .batch_size = 1};
+  EXPECT_THAT([&] { plan_for(photos(200, 5), options); }, fails_with("--batch-size 1", "layer4"));
+  options.image_size = 64;
+  EXPECT_EQ(plan_for(photos(200, 5), options).recipe.batch_size, 1);
+}
+
 TEST(Plan, AFewPhotosGetAHeadOnAFrozenNetwork) {
   const Plan plan = plan_for(photos(200, 5));
   EXPECT_EQ(plan.start, Start::head);
