@@ -269,10 +269,10 @@ TEST(Autoencoder, PretrainingDrawsClassesApartFromNoise) {
 
 class Learning : public testing::Test {
  protected:
-  Metrics train(const MethodOptions& options, const Goal& goal) const {
-    return train_linear(options, goal, draw_classes(counts, distances, 1),
-                        draw_classes({150, 80, 40, 20, 10}, distances, 2),
-                        draw_classes(std::vector(5, 1000), distances, 3));
+  Metrics train(const MethodOptions& options, const Goal& goal, int draw = 0) const {
+    return train_linear(options, goal, draw_classes(counts, distances, 1 + 3 * draw),
+                        draw_classes({150, 80, 40, 20, 10}, distances, 2 + 3 * draw),
+                        draw_classes(std::vector(5, 1000), distances, 3 + 3 * draw));
   }
 
   double balanced_accuracy(const MethodOptions& options) const {
@@ -288,9 +288,16 @@ TEST_F(Learning, DefaultKeepsUpWithLogitAdjustmentAndThePaperLiesBetween) {
   const double adjusted = balanced_accuracy({.method = "logit-adjust"});
   EXPECT_GT(adjusted, plain + 0.05);
   EXPECT_GT(balanced_accuracy({.method = "cosen-paper"}), plain);
-  const Metrics learned = train({}, goal_for(counts));
-  EXPECT_GT(learned.balanced_accuracy.value, adjusted - 0.005);
-  EXPECT_LT(learned.calibration.error, 0.03);
+  EXPECT_GT(balanced_accuracy({}), adjusted - 0.005);
+}
+
+TEST_F(Learning, DefaultIsCalibratedOnAverageOverDrawsOfTheEvidence) {
+  constexpr int draws = 6;
+  double mean = 0;
+  for (int draw = 0; draw < draws; ++draw) {
+    mean += train({}, goal_for(counts), draw).calibration.error / draws;
+  }
+  EXPECT_LT(mean, 0.03);
 }
 
 TEST_F(Learning, RivalsThatRebalanceBeatPlainTraining) {

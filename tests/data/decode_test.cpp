@@ -45,12 +45,14 @@ class Decode : public testing::Test {
   Scratch scratch;
 };
 
-TEST(ParseRegion, ReadsFourNumbers) {
+TEST(ParseCrop, ReadsFourNumbers) {
   EXPECT_EQ(parse_crop("10,0, 640, 480"), (Region{10, 0, 640, 480}));
 }
 
-TEST(ParseRegion, RefusesAnythingElse) {
-  for (const char* text : {"", "1,2,3", "1,2,3,4,5", "1,2,0,4", "-1,2,3,4", "1,2,3,4x", "1,,3,4",
+TEST(ParseCrop, NothingIsNoCrop) { EXPECT_EQ(parse_crop(""), std::nullopt); }
+
+TEST(ParseCrop, RefusesAnythingElse) {
+  for (const char* text : {" ", "1,2,3", "1,2,3,4,5", "1,2,0,4", "-1,2,3,4", "1,2,3,4x", "1,,3,4",
                            "0.1,0.1,0.5,0.5", "1,2,3,99999999999"}) {
     EXPECT_THAT([&] { parse_crop(text); }, fails_with("--crop", "LEFT,TOP,WIDTH,HEIGHT")) << text;
   }
