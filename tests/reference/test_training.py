@@ -16,6 +16,8 @@ CLASSES = 10
 # on the other side of a ReLU, and that changes the gradient of every layer ahead of it.
 STATISTICS_TOLERANCE = 1e-3
 WEIGHTS_TOLERANCE = 2e-2
+# AdamW's first step is the gradient's sign, which rounding decides where the gradient is near zero.
+FLIPPED_SHARE = 0.005
 ROUNDING = torch.finfo(torch.float32).eps
 
 
@@ -93,4 +95,7 @@ def test_losses_weights_and_running_statistics_match(
         if expected.is_floating_point():
             tolerance = STATISTICS_TOLERANCE if ".running_" in name else WEIGHTS_TOLERANCE
             allowed = tolerance * (expected - start[name]).norm() + ROUNDING * expected.norm()
-            assert (end[name] - expected).norm() < allowed, name
+            errors = (end[name] - expected).abs().flatten().sort().values
+            if settings.optimiser == "adamw":
+                errors = errors[: len(errors) - int(FLIPPED_SHARE * len(errors))]
+            assert errors.norm() < allowed, name
