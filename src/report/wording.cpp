@@ -101,7 +101,8 @@ std::string review_outcome(const Metrics& metrics) {
 
 std::string verdict(const Standing& standing, const Measure& measure) {
   if (!standing.difference) return "reference";
-  if (standing.within_noise) return "within noise";
+  if (standing.within_noise)
+    return standing.values.size() > 1 ? "within noise" : "needs more seeds";
   return (standing.difference->value < 0) == measure.is_cost ? "better" : "worse";
 }
 

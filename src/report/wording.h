@@ -43,7 +43,7 @@ std::string floor_outcome(const FloorMetrics& floor);
 /// What it buys to look at the unsure images. Empty if there are none.
 std::string review_outcome(const Metrics& metrics);
 
-/// "reference", "within noise", "better" or "worse".
+/// "reference", "within noise", "needs more seeds", "better" or "worse".
 std::string verdict(const Standing& standing, const Measure& measure);
 
 /// The figures that hold for all classes together, by name, balanced accuracy first.

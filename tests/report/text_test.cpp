@@ -114,6 +114,8 @@ TEST(ComparisonText, ALowerCostIsBetterAndOneSeedHasNoInterval) {
   comparison.measures = {{"expected cost", true}};
   comparison.methods[0].standings[0] = {{0.7}, {0.7, NAN, NAN}, Estimate{-0.15, NAN, NAN}, false};
   EXPECT_THAT(to_text(comparison), ContainsRegex("ce +0.700 +-0.150  better"));
+  comparison.methods[0].standings[0].within_noise = true;
+  EXPECT_THAT(to_text(comparison), ContainsRegex("ce +0.700 +-0.150  needs more seeds"));
 }
 
 TEST(InspectionText, DrawsCountsAsBarsWithTheSmallestStillVisible) {
