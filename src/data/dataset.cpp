@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "core/fail.h"
+#include "data/disjoint_sets.h"
 #include "data/duplicates.h"
 #include "data/naming.h"
 
@@ -50,27 +51,20 @@ std::vector<const Sample*> read_images(const Listing& listing, const Monitor& mo
 /// Numbers each image after the first that it is tied to, by any chain of groups and copies.
 std::vector<int> join_groups(std::span<const Sample* const> samples,
                              std::span<const Indices> copies) {
-  std::vector<int> parents(samples.size());
-  std::iota(parents.begin(), parents.end(), 0);
-  const auto root = [&](int image) {
-    while (parents[image] != image) image = parents[image] = parents[parents[image]];
-    return image;
-  };
-  const auto join = [&](int a, int b) {
-    const auto [first, second] = std::minmax({root(a), root(b)});
-    parents[second] = first;
-  };
-
-  std::unordered_map<std::string_view, int> first_of_group;
-  for (int image = 0; image < std::ssize(samples); ++image) {
+  DisjointSets tied(samples.size());
+  std::unordered_map<std::string_view, std::size_t> first_of_group;
+  for (std::size_t image = 0; image < samples.size(); ++image) {
     const std::string& group = samples[image]->group;
-    if (!group.empty()) join(image, first_of_group.try_emplace(group, image).first->second);
+    if (!group.empty()) tied.join(image, first_of_group.try_emplace(group, image).first->second);
   }
   for (const Indices& set : copies) {
-    for (const std::size_t image : set) join(image, set[0]);
+    for (const std::size_t image : set) tied.join(image, set[0]);
   }
-  for (int& parent : parents) parent = root(parent);
-  return parents;
+  std::vector<int> groups(samples.size());
+  for (std::size_t image = 0; image < groups.size(); ++image) {
+    groups[image] = static_cast<int>(tied.first_of(image));
+  }
+  return groups;
 }
 
 void stop_leaks(Dataset& data) {
