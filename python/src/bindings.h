@@ -1,0 +1,13 @@
+/// The parts of the extension `cosen._core`, which only the Python package itself calls.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace cosen::python {
+
+namespace nb = nanobind;
+
+/// Makes `cosen::Error` arrive as `cosen.Error`, a kind of ValueError.
+void bind_errors(nb::module_& module);
+
+}  // namespace cosen::python
