@@ -12,7 +12,9 @@ namespace cosen {
 Method::Method(MethodSetup setup)
     : setup_(std::move(setup)),
       loss_(loss_named(options().loss)),
-      log_costs_(Rows::Zero(classes(), classes())) {}
+      log_costs_(Rows::Zero(classes(), classes())) {
+  keep("log_costs", &log_costs_);
+}
 
 bool Method::needs_evidence() const {
   return learns() || setup_.rule == Rule::fitted || !goal().floors.empty();

@@ -14,6 +14,7 @@
 #include "costs/evidence.h"
 #include "costs/goal.h"
 #include "costs/losses.h"
+#include "costs/method_state.h"
 
 namespace cosen {
 
@@ -24,6 +25,14 @@ struct HiddenLayer {
   Eigen::RowVectorXf bias;
 };
 
+/// Who chooses the samples of each epoch.
+enum class Sampler {
+  /// `Method::draw_epoch`.
+  method,
+  /// A loop of the caller's own, in which classes appear in proportion to `MethodSetup::counts`.
+  caller,
+};
+
 /// What every method is made from.
 struct MethodSetup {
   MethodOptions options;
@@ -31,12 +40,15 @@ struct MethodSetup {
   /// The number of images in each class that the network will train on.
   std::vector<int> counts;
   Rule rule = Rule::argmax;
+  Sampler sampler = Sampler::method;
 };
 
 /// The defaults are those of plain training; a method overrides what it does differently.
 class Method {
  public:
   explicit Method(MethodSetup setup);
+  Method(const Method&) = delete;
+  Method& operator=(const Method&) = delete;
   virtual ~Method() = default;
 
   /// Whether images must be held out. If not, train on all of them and pass empty evidence.
@@ -82,11 +94,22 @@ class Method {
   /// How the trained network's outputs become probabilities and answers.
   Decider conclude(const Evidence& evidence) const;
 
+  /// Everything that has changed since the method was made.
+  MethodState state() const { return changing_.read(); }
+
+  /// Goes on, bit for bit, from the `state` of a method that was made alike. Throws, and changes
+  /// nothing, if the state has another shape.
+  void restore(const MethodState& state) { changing_.write(state); }
+
  protected:
   const MethodOptions& options() const { return setup_.options; }
   const Goal& goal() const { return setup_.goal; }
   const std::vector<int>& counts() const { return setup_.counts; }
   int classes() const { return goal().classes(); }
+  Sampler sampler() const { return setup_.sampler; }
+
+  /// Makes a member part of `state`. A constructor calls this for each one that training changes.
+  void keep(const std::string& name, StateMembers::Member member) { changing_.add(name, member); }
 
   /// Puts a matrix in force, given as logarithms. It is scaled so that its largest entry is 1.
   void set_log_costs(const Matrix& log_costs);
@@ -104,6 +127,7 @@ class Method {
   MethodSetup setup_;
   LossFunction loss_;
   Rows log_costs_;
+  StateMembers changing_;
 };
 
 /// What `--method` accepts.
@@ -111,6 +135,6 @@ std::vector<std::string> method_names();
 
 /// `counts` holds the number of images in each class that the network will train on.
 std::unique_ptr<Method> make_method(const MethodOptions& options, std::span<const int> counts,
-                                    const Goal& goal);
+                                    const Goal& goal, Sampler sampler = Sampler::method);
 
 }  // namespace cosen

@@ -105,6 +105,51 @@ TEST(EveryMethod, StaysFiniteWithClassesOfFiftyTwoOneAndNoImages) {
   }
 }
 
+/// All that one epoch of `method` shows to its trainer. The evidence gets better and worse in turn.
+auto one_epoch(Method& method, int epoch, int epochs) {
+  const double distance = epoch % 2 == 0 ? 1 : 3;
+  const Evidence evidence = draw_classes({20, 8, 3}, {distance, 1, distance}, epoch);
+  const bool wanted_features = method.wants_features();
+  const Vector bias = method.conclude(evidence).bias;
+  method.update_costs(epoch == 0 ? Evidence() : evidence, static_cast<double>(epoch) / epochs);
+  Random random = random_stream(epoch, "test");
+  return std::tuple(wanted_features, bias, method.costs(),
+                    method.draw_epoch(evidence.labels, random),
+                    loss_of(method, evidence.outputs, evidence.labels));
+}
+
+TEST(EveryMethod, GoesOnBitForBitFromItsRestoredState) {
+  constexpr int epochs = 12;
+  const Goal goal = goal_for({200, 30, 2}, {.objective = "worst-class"});
+  for (const MethodOptions& options : every_method_and_loss()) {
+    const auto unbroken = make_method(options, goal.counts, goal);
+    for (int epoch = 0; epoch < epochs; ++epoch) {
+      const auto restored = make_method(options, goal.counts, goal);
+      restored->restore(unbroken->state());
+      ASSERT_EQ(one_epoch(*restored, epoch, epochs), one_epoch(*unbroken, epoch, epochs))
+          << options.method << " in epoch " << epoch;
+    }
+  }
+}
+
+TEST(EveryMethod, RefusesAStateOfAnotherShapeAndKeepsItsOwn) {
+  const auto method = method_for({}, {9, 1});
+  const MethodState before = method->state();
+  const auto restoring = [&](const MethodState& state) {
+    return [&, state] { method->restore(state); };
+  };
+  EXPECT_THAT(restoring(method_for({.method = "ce"}, {9, 1})->state()),
+              fails_with("another method"));
+  EXPECT_THAT(restoring(method_for({}, {9, 3, 1})->state()), fails_with("3 numbers", "2 are due"));
+  for (const double bad : {1e10, std::nan("")}) {
+    MethodState damaged = before;
+    damaged["correction"] = {1, 2};
+    damaged["epochs_done"] = {bad};
+    EXPECT_THAT(restoring(damaged), fails_with("damaged", "epochs_done"));
+  }
+  EXPECT_EQ(method->state(), before);
+}
+
 TEST(EveryMethod, HoldsImagesOutOnlyToLearnFitOrPromise) {
   const std::vector<int> counts{90, 10};
   EXPECT_TRUE(method_for({}, counts)->needs_evidence());

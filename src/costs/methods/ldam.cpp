@@ -18,6 +18,7 @@ class Ldam : public Method {
   explicit Ldam(const MethodSetup& setup) : Method(setup), weights_(Vector::Ones(classes())) {
     const Vector margins = (-log_training_shares(counts()) / 4).array().exp();
     set_log_costs((-largest_margin / margins.maxCoeff() * margins).asDiagonal());
+    keep("weights", &weights_);
   }
 
   void update_costs(const Evidence& /*evidence*/, double progress) override {

@@ -62,13 +62,23 @@ class Learner : public Method {
       : Method(setup),
         correction_(Vector::Zero(classes())),
         emphasis_(importance(goal()) + floor_emphasis(goal())),
-        mixing_(Matrix::Zero(classes(), classes())) {}
+        mixing_(Matrix::Zero(classes(), classes())) {
+    keep("correction", &correction_);
+    keep("emphasis", &emphasis_);
+    keep("mixing", &mixing_);
+    keep("power", &power_);
+    keep("epochs_done", &epochs_done_);
+    keep("damping", &damping_);
+    keep("last_score", &last_score_);
+  }
 
   bool wants_features() const override { return options().margin > 0; }
 
   void update_costs(const Evidence& evidence, double progress) override {
     if (!evidence.empty()) learn(evidence, progress);
-    power_ = sampling_power(counts(), progress > 0 ? epochs_done_ / progress : 1);
+    if (sampler() == Sampler::method) {
+      power_ = sampling_power(counts(), progress > 0 ? epochs_done_ / progress : 1);
+    }
     ++epochs_done_;
     const Vector by_answer = power_ * log_training_shares(counts()) - correction_ - emphasis_;
     set_log_costs((options().margin * mixing_).rowwise() + by_answer.transpose());
@@ -115,7 +125,7 @@ class Learner : public Method {
   double power_ = 1;
   int epochs_done_ = 0;
   double damping_ = 1;
-  double last_score_ = -std::numeric_limits<double>::infinity();
+  double last_score_ = std::numeric_limits<double>::lowest();
 };
 
 }  // namespace

@@ -62,7 +62,13 @@ class PaperCosts : public Method {
 
 class Paper : public PaperCosts {
  public:
-  using PaperCosts::PaperCosts;
+  explicit Paper(const MethodSetup& setup) : PaperCosts(setup) {
+    keep("learned", &learned_);
+    keep("separability", &separability_);
+    keep("step", &step_);
+    keep("last_error", &last_error_);
+    keep("updates", &updates_);
+  }
 
   bool wants_features() const override { return updates_ % epochs_per_separability == 0; }
 
@@ -89,7 +95,7 @@ class Paper : public PaperCosts {
 
  private:
   Matrix learned_ = Matrix::Ones(classes(), classes());
-  Matrix separability_;
+  Matrix separability_ = Matrix::Ones(classes(), classes());
   double step_ = options().step;
   double last_error_ = 1;
   int updates_ = 0;
@@ -102,6 +108,7 @@ class Fixed : public PaperCosts {
   Fixed(const MethodSetup& setup, Factor factor)
       : PaperCosts(setup), factor_(factor), fixed_(factor == Factor::shares) {
     if (fixed_) put_in_force(larger_shares(counts()));
+    keep("fixed", &fixed_);
   }
 
   bool wants_features() const override { return !fixed_ && factor_ == Factor::separability; }

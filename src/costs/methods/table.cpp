@@ -81,11 +81,11 @@ void check_options(const MethodOptions& options, const MethodRow& row) {
 std::vector<std::string> method_names() { return names_of(methods); }
 
 std::unique_ptr<Method> make_method(const MethodOptions& options, std::span<const int> counts,
-                                    const Goal& goal) {
+                                    const Goal& goal, Sampler sampler) {
   const MethodRow& row = find_row(methods, options.method, "method", "--method");
   check_options(options, row);
-  return row.make(
-      {options, goal, {counts.begin(), counts.end()}, choose_rule(options.rule, row.ending, goal)});
+  const Rule rule = choose_rule(options.rule, row.ending, goal);
+  return row.make({options, goal, {counts.begin(), counts.end()}, rule, sampler});
 }
 
 }  // namespace cosen
