@@ -20,12 +20,26 @@ struct Augmentation {
   bool operator==(const Augmentation&) const = default;
 };
 
+/// How each image of a batch is overlaid with the next one, and the last with the first.
+struct Mix {
+  /// The overlaid part, in shares of the network's input.
+  float left = 0;
+  float top = 0;
+  float right = 1;
+  float bottom = 1;
+  float opacity = 0;
+
+  /// How much of the result is the next image, and so belongs to its class.
+  float share() const { return opacity * (right - left) * (bottom - top); }
+};
+
 /// The 8-bit images of one step. It points at pixels that someone else owns.
 struct ImageBatch {
   Shape shape;
   std::vector<const std::uint8_t*> images;
   /// One for each image, or none.
   std::vector<Augmentation> augmentations;
+  Mix mix;
 };
 
 }  // namespace cosen

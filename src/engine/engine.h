@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -18,6 +19,18 @@ namespace cosen {
 using FeatureBatch = std::vector<const float*>;
 using Batch = std::variant<ImageBatch, FeatureBatch>;
 
+/// The processes that train one network together, each on its part of every batch. All of them get
+/// the same calls in the same order, on the thread that calls the engine.
+class Peers {
+ public:
+  virtual ~Peers() = default;
+
+  virtual int count() const = 0;
+  /// Starts replacing each number by its sum over all peers.
+  virtual void start_sum(std::span<float> values) = 0;
+  virtual void finish_sums() = 0;
+};
+
 struct Learning {
   Optimiser optimiser;
   /// The layers ahead of this one keep their weights and their running statistics.
@@ -26,6 +39,16 @@ struct Learning {
   std::uint64_t seed = 0;
   /// Whether the running statistics are mere placeholders, for the first batches to replace.
   bool fresh_statistics = false;
+  /// With these, gradients are summed while the backward pass runs, and running statistics
+  /// averaged.
+  Peers* peers = nullptr;
+};
+
+/// All that training has changed in an engine.
+struct Snapshot {
+  /// The weights, and the optimiser's "<weight>.first_moment" and ".second_moment".
+  Weights tensors;
+  std::int64_t steps = 0;
 };
 
 struct Inference {
@@ -56,6 +79,13 @@ class Engine {
   Weights weights() const;
   /// What `backward` has found since the last `update`, for each learned tensor.
   Weights gradients() const;
+
+  Snapshot snapshot() const;
+  /// Training goes on exactly as it did after the snapshot. Fails if that is of another network.
+  void restore(const Snapshot& snapshot);
+
+  /// The memory that training on batches of this size takes. Asking allocates none of it.
+  std::size_t training_bytes(int batch_size) const;
 
  private:
   struct State;

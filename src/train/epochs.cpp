@@ -112,8 +112,9 @@ class EpochLoop {
 
   double train_step(Student& student, std::span<const std::size_t> batch, double rate,
                     Random& random) {
-    const Rows& outputs = student.engine.forward(student.training_batch(batch, random));
-    const double loss = method_.loss(outputs, select(student.labels, batch), gradient_);
+    const Batch samples = student.training_batch(batch, random);
+    const Rows& outputs = student.engine.forward(samples);
+    const double loss = mixed_loss(samples, outputs, select(student.labels, batch));
     if (!std::isfinite(loss) || !outputs.allFinite()) {
       fail("Training diverged in epoch {}. Try a --learning-rate below {:g}.",
            trained_.epochs.size() + 1, recipe_.learning_rate);
@@ -121,6 +122,19 @@ class EpochLoop {
     student.engine.backward(gradient_);
     student.engine.update(static_cast<float>(rate));
     return loss;
+  }
+
+  /// An image that is overlaid with the next belongs to both classes, each by its share.
+  double mixed_loss(const Batch& batch, const Rows& outputs, std::vector<ClassId> labels) {
+    const double own = method_.loss(outputs, labels, gradient_);
+    const auto* images = std::get_if<ImageBatch>(&batch);
+    const float share = images ? images->mix.share() : 0;
+    if (share == 0) return own;
+    std::ranges::rotate(labels, labels.begin() + 1);
+    Rows gradient;
+    const double next = method_.loss(outputs, labels, gradient);
+    gradient_ += share * (gradient - gradient_);
+    return std::lerp(own, next, share);
   }
 
   void gather_evidence(Epoch& record) {

@@ -3,8 +3,10 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/random.h"
+#include "cosen/error.h"
 #include "nn/catalogue.h"
 
 namespace cosen {
@@ -13,16 +15,19 @@ namespace {
 using testing::FloatNear;
 using testing::Pointwise;
 
-/// What a network of the given input size sees of a grey image, in the image's own units.
-std::vector<float> seen(Shape image, std::vector<std::uint8_t> pixels, Shape input,
-                        const Augmentation& augmentation = {}) {
+/// What a network of the given input size sees of a batch, in the images' own units.
+std::vector<float> seen(const ImageBatch& batch, Shape input) {
   constexpr float level = 1.0F / 255;
   const Network network{.input = input,
                         .deviation = {level, level, level},
                         .layers = {{"same", Dropout{}, Network::source}}};
-  const Rows rows =
-      Engine(network, {}).infer(ImageBatch{image, {pixels.data()}, {augmentation}}).outputs;
+  const Rows rows = Engine(network, {}).infer(batch).outputs;
   return {rows.data(), rows.data() + rows.size()};
+}
+
+std::vector<float> seen(Shape image, std::vector<std::uint8_t> pixels, Shape input,
+                        const Augmentation& augmentation = {}) {
+  return seen({image, {pixels.data()}, {augmentation}}, input);
 }
 
 auto near(const std::vector<float>& values) { return Pointwise(FloatNear(1e-3), values); }
@@ -43,6 +48,14 @@ TEST(Input, ShiftRepeatsTheEdgeAndInterpolates) {
 
 TEST(Input, GreyIsRepeatedAndScaledToTheNetwork) {
   EXPECT_THAT(seen({1, 2, 1}, {10, 30}, {1, 1, 3}, {.gain{1, 2, 3}}), near({20, 40, 60}));
+}
+
+TEST(Input, EachImageIsOverlaidWithTheNext) {
+  const Shape shape{2, 2, 1};
+  const std::vector<std::uint8_t> pixels{10, 20, 30, 40, 50, 60, 70, 80};
+  const ImageBatch batch{shape, {pixels.data(), &pixels[4]}, {}, {.left = 0.5, .opacity = 0.25}};
+  EXPECT_THAT(seen(batch, shape), near({10, 30, 30, 50, 50, 50, 70, 70}));
+  EXPECT_EQ(batch.mix.share(), 0.125);
 }
 
 TEST(Dropout, KeepsTheMeanAndPassesTheGradientThroughTheSameMask) {
@@ -66,19 +79,51 @@ TEST(Dropout, KeepsTheMeanAndPassesTheGradientThroughTheSameMask) {
   EXPECT_EQ(engine.infer(batch).outputs, Rows::Ones(1, size));
 }
 
-/// The weights after steps on batches of 5, 9 and 1 images.
-Weights train_briefly(const Network& network, const Learning& learning) {
-  std::vector<std::uint8_t> pixels(9 * network.input.size());
+/// Takes steps on batches of 5, 9 and 1 images, and returns the weights.
+Weights train_briefly(Engine& engine, Shape shape, float gradient_share = 1) {
+  std::vector<std::uint8_t> pixels(9 * shape.size());
   std::ranges::generate(pixels, random_stream(0, "pixels"));
-  Engine engine(network, initial_weights(network, 0), learning);
   for (const int count : {5, 9, 1}) {
-    ImageBatch batch{network.input};
-    for (int i = 0; i < count; ++i) batch.images.push_back(&pixels[i * network.input.size()]);
+    ImageBatch batch{shape};
+    for (int i = 0; i < count; ++i) batch.images.push_back(&pixels[i * shape.size()]);
     const Rows outputs = engine.forward(batch);
-    engine.backward(outputs.array() - 1);
+    engine.backward(gradient_share * (outputs.array() - 1));
     engine.update(0.01F);
   }
   return engine.weights();
+}
+
+Weights train_briefly(const Network& network, const Learning& learning, float gradient_share = 1) {
+  Engine engine(network, initial_weights(network, 0), learning);
+  return train_briefly(engine, network.input, gradient_share);
+}
+
+TEST(Engine, GoesOnFromASnapshotBitForBit) {
+  const Network network = make_network("compact", {12, 12, 3}, 4);
+  for (const auto kind : {Optimiser::Kind::sgd, Optimiser::Kind::adamw}) {
+    const Learning learning{.optimiser = {kind}, .fresh_statistics = true};
+    Engine first(network, initial_weights(network, 0), learning);
+    train_briefly(first, network.input);
+    Engine second(network, initial_weights(network, 1), learning);
+    second.restore(first.snapshot());
+    EXPECT_TRUE(train_briefly(first, network.input) == train_briefly(second, network.input));
+    EXPECT_THROW(second.restore({}), Error);
+  }
+}
+
+TEST(Engine, TwoEqualPeersWithHalfTheGradientEachTrainLikeOne) {
+  struct Twins : Peers {
+    std::vector<std::span<float>> started;
+    int count() const override { return 2; }
+    void start_sum(std::span<float> values) override { started.push_back(values); }
+    void finish_sums() override {
+      for (const std::span<float> values : std::exchange(started, {})) {
+        for (float& value : values) value *= 2;
+      }
+    }
+  } twins;
+  const Network network = make_network("compact", {12, 12, 3}, 4);
+  EXPECT_TRUE(train_briefly(network, {.peers = &twins}, 0.5F) == train_briefly(network, {}));
 }
 
 TEST(Engine, TrainsTheSameWeightsEveryTime) {

@@ -30,7 +30,10 @@ class Buffer {
 
   /// For use as scratch space: makes room for `size` floats, keeping none of the old ones.
   float* at_least(std::size_t size) {
-    if (size > size_) *this = Buffer(size);
+    if (size > size_) {
+      *this = {};  // so that the old and the new are never held at once
+      *this = Buffer(size);
+    }
     return data();
   }
 

@@ -25,10 +25,10 @@ ChannelSums::Totals ChannelSums::take(int channel) {
   return totals;
 }
 
-BatchNormKernel::BatchNormKernel(const Site& site, bool relu, bool fresh_statistics)
+BatchNormKernel::BatchNormKernel(const Site& site, bool relu, const double& batches_seen)
     : shape_(site.output),
       relu_(relu),
-      batches_(fresh_statistics ? 0 : HUGE_VAL),
+      batches_seen_(batches_seen),
       weight_(site.parameters.vector("weight")),
       bias_(site.parameters.vector("bias")),
       running_mean_(site.parameters.vector("running_mean", false).values.data()),
@@ -59,7 +59,7 @@ void BatchNormKernel::measure(const Chunk& chunk, const float* input) {
 
 void BatchNormKernel::conclude(int images) {
   const auto count = static_cast<double>(shape_.pixels() * images);
-  const double momentum = std::max<double>(BatchNorm::momentum, 1 / ++batches_);
+  const double momentum = std::max<double>(BatchNorm::momentum, 1 / (batches_seen_ + 1));
   for (int c = 0; c < shape_.channels; ++c) {
     const auto [sum, squares] = sums_.take(c);
     const double drift = sum / count;

@@ -32,7 +32,8 @@ class ChannelSums {
 /// In training, each direction has three phases: measure every chunk, conclude, then apply.
 class BatchNormKernel {
  public:
-  BatchNormKernel(const Site& site, bool relu, bool fresh_statistics);
+  /// `batches_seen` stand behind the running statistics. The number must outlive the kernel.
+  BatchNormKernel(const Site& site, bool relu, const double& batches_seen);
 
   /// Makes `apply` use the running statistics, until the next `conclude`.
   void use_running_statistics();
@@ -52,8 +53,7 @@ class BatchNormKernel {
 
   Shape shape_;
   bool relu_;
-  /// How many batches stand behind the running statistics.
-  double batches_;
+  const double& batches_seen_;
   Parameter& weight_;
   Parameter& bias_;
   float* running_mean_;

@@ -1,6 +1,7 @@
 #include "engine/engine.h"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include "core/parallel.h"
@@ -13,8 +14,8 @@ namespace {
 using cpu::Chunk;
 using cpu::Program;
 
-cpu::LayerKernels choose_kernels(const Layer& layer, const cpu::Site& site, bool fresh_statistics,
-                                 const std::uint64_t& dropout_key) {
+cpu::LayerKernels choose_kernels(const Layer& layer, const cpu::Site& site,
+                                 const double& batches_seen, const std::uint64_t& dropout_key) {
   using Kernels = cpu::LayerKernels;
   const auto plain = [&](std::unique_ptr<cpu::Kernel> kernel, bool bias = false) {
     return Kernels{.main = std::move(kernel), .bias = cpu::BiasKernel(site, bias, layer.relu)};
@@ -26,7 +27,7 @@ cpu::LayerKernels choose_kernels(const Layer& layer, const cpu::Site& site, bool
             return plain(winograd ? make_winograd(site) : make_convolution(c, site), c.bias);
           },
           [&](const BatchNorm&) {
-            return Kernels{.norm = cpu::BatchNormKernel(site, layer.relu, fresh_statistics)};
+            return Kernels{.norm = cpu::BatchNormKernel(site, layer.relu, batches_seen)};
           },
           [&](const MaxPool& pool) { return plain(make_max_pool(pool, site)); },
           [&](const AveragePool&) { return plain(make_average_pool(site)); },
@@ -55,12 +56,17 @@ struct Engine::State {
   Program inference;
   Program training;
   std::size_t backward_start = 0;
+  std::vector<std::size_t> gradient_stages;
+  /// Where each layer's parameters begin, and the last one's end.
+  std::vector<std::size_t> first_parameters{0};
 
   /// What the programs read and write in the current call.
   const Batch* batch = nullptr;
   const Rows* output_gradient = nullptr;
   Inference result;
   std::uint64_t dropout_key = 0;
+  /// How many batches stand behind the running statistics.
+  double batches_seen = 0;
   std::int64_t steps = 0;
 
   bool learns(int layer) const { return learning && layer >= learning->first_layer; }
@@ -70,10 +76,15 @@ struct Engine::State {
     for (int index = 0; index < count; ++index) lanes[index].index = index;
     for (int index = 0; index <= network.last(); ++index) {
       const Layer& layer = network.layers[index];
-      const cpu::LayerParameters own{parameters, weights, layer.name, learns(index) ? count : 0,
-                                     index == network.last()};
+      const cpu::LayerParameters own{parameters,
+                                     weights,
+                                     layer.name,
+                                     learns(index) ? count : 0,
+                                     index == network.last(),
+                                     learning.value_or(Learning{}).optimiser.kind};
       kernels.push_back(choose_kernels(layer, {shapes[layer.input], shapes[index], count, own},
-                                       learning && learning->fresh_statistics, dropout_key));
+                                       batches_seen, dropout_key));
+      first_parameters.push_back(parameters.size());
     }
   }
 
@@ -101,6 +112,25 @@ struct Engine::State {
                   data[0]);
     });
     training.add_barrier();
+    gradient_stages = planner.gradient_stages();
+  }
+
+  /// Starts combining what the peers have found for the layers that `stage` has finished.
+  void share(std::size_t stage, Peers& peers) {
+    for (int layer = network.last(); layer >= 0; --layer) {
+      if (gradient_stages[layer] != stage) continue;
+      for (std::size_t i = first_parameters[layer]; i < first_parameters[layer + 1]; ++i) {
+        cpu::Parameter& each = parameters[i];
+        const std::span values(each.learned() ? each.gradient(0) : each.values.data(),
+                               each.values.size());
+        if (each.learned()) {
+          gather_gradients(each);
+        } else {
+          for (float& statistic : values) statistic /= static_cast<float>(peers.count());
+        }
+        peers.start_sum(values);
+      }
+    }
   }
 
   /// Returns the number of samples.
@@ -141,7 +171,9 @@ Inference Engine::infer(const Batch& batch) {
 
 const Rows& Engine::forward(const Batch& batch) {
   State& state = *state_;
-  state.dropout_key = (state.learning.value().seed << 32U) + state.steps;
+  const Learning& learning = state.learning.value();
+  state.dropout_key = (learning.seed << 32U) + state.steps;
+  state.batches_seen = learning.fresh_statistics ? static_cast<double>(state.steps) : HUGE_VAL;
   state.training.run(state.lanes, state.accept(batch), 0, state.backward_start);
   return state.result.outputs;
 }
@@ -153,16 +185,40 @@ void Engine::backward(const Rows& output_gradient) {
     if (kernel && state.learns(state.network.layers[layer].input)) kernel->prepare_backward();
   }
   state.output_gradient = &output_gradient;
-  state.training.run(state.lanes, static_cast<int>(output_gradient.rows()), state.backward_start,
-                     state.training.position());
+  for (std::size_t stage = state.backward_start; stage < state.training.position(); ++stage) {
+    state.training.run(state.lanes, static_cast<int>(output_gradient.rows()), stage, stage + 1);
+    if (Peers* peers = state.learning.value().peers) state.share(stage, *peers);
+  }
 }
 
 void Engine::update(float learning_rate) {
-  optimise(state_->parameters, state_->learning.value().optimiser, learning_rate, ++state_->steps);
+  const Learning& learning = state_->learning.value();
+  if (learning.peers) learning.peers->finish_sums();
+  optimise(state_->parameters, learning.optimiser, learning_rate, ++state_->steps);
 }
 
 Weights Engine::weights() const { return export_values(state_->parameters); }
 
 Weights Engine::gradients() const { return export_gradients(state_->parameters); }
+
+Snapshot Engine::snapshot() const { return {export_state(state_->parameters), state_->steps}; }
+
+void Engine::restore(const Snapshot& snapshot) {
+  import_state(snapshot.tensors, state_->parameters);
+  state_->steps = snapshot.steps;
+  for (cpu::LayerKernels& kernels : state_->kernels) {
+    if (kernels.norm) kernels.norm->use_running_statistics();
+  }
+}
+
+std::size_t Engine::training_bytes(int batch_size) const {
+  std::size_t floats = state_->training.floats_for(state_->lanes.size(), batch_size);
+  for (const cpu::Parameter& each : state_->parameters) {
+    // The backward pass keeps a second copy of learned weights, in a layout of its own.
+    floats += each.values.size() * (1 + each.learned() + each.gradients.size()) +
+              each.first_moment.size() + each.second_moment.size();
+  }
+  return floats * sizeof(float);
+}
 
 }  // namespace cosen

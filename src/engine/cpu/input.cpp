@@ -94,6 +94,24 @@ void write_image(const Network& network, Shape from, const std::uint8_t* pixels,
   }
 }
 
+void write_image(const Network& network, const ImageBatch& batch, std::size_t index,
+                 float* output) {
+  const auto write = network.input.channels == 1 ? write_image<1> : write_image<3>;
+  write(network, batch.shape, batch.images[index],
+        batch.augmentations.empty() ? Augmentation{} : batch.augmentations[index], output);
+}
+
+void overlay(const Mix& mix, Shape shape, const float* upper, float* lower) {
+  const auto pixel = [](float share, int size) { return std::lround(share * size); };
+  const auto left = pixel(mix.left, shape.width);
+  const auto count = (pixel(mix.right, shape.width) - left) * shape.channels;
+  for (auto y = pixel(mix.top, shape.height); y < pixel(mix.bottom, shape.height); ++y) {
+    const auto start = (y * shape.width + left) * shape.channels;
+    auto row = Eigen::ArrayXf::Map(lower + start, count);
+    row += mix.opacity * (Eigen::ArrayXf::Map(upper + start, count) - row);
+  }
+}
+
 }  // namespace
 
 void write_input(const Network& network, const Batch& batch, const Chunk& chunk, float* input) {
@@ -103,10 +121,12 @@ void write_input(const Network& network, const Batch& batch, const Chunk& chunk,
       std::copy_n((*features)[index], size, input);
       continue;
     }
-    const auto& [shape, images, augmentations] = std::get<ImageBatch>(batch);
-    const auto write = network.input.channels == 1 ? write_image<1> : write_image<3>;
-    write(network, shape, images[index],
-          augmentations.empty() ? Augmentation{} : augmentations[index], input);
+    const auto& images = std::get<ImageBatch>(batch);
+    write_image(network, images, index, input);
+    if (images.mix.opacity == 0) continue;
+    float* next = chunk.lane.scratch.at_least(size);
+    write_image(network, images, (index + 1) % images.images.size(), next);
+    overlay(images.mix, network.input, next, input);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fail.h"
 #include "core/parallel.h"
 #include "engine/cpu/flush_denormals.h"
 #include "engine/cpu/vector_math.h"
@@ -20,8 +21,10 @@ Parameter& add(const LayerParameters& to, const std::string& part, const Layout&
   const std::size_t size = floats_in(layout);
   Parameter& parameter = to.all.emplace_back(name, tensor.dimensions, plain, layout, Buffer(size));
   reorder(plain, tensor.values.data(), layout, parameter.values.data());
-  for (int lane = 0; learned && lane < to.learning_lanes; ++lane) {
-    parameter.gradients.emplace_back(size);
+  if (learned && to.learning_lanes > 0) {
+    for (int lane = 0; lane < to.learning_lanes; ++lane) parameter.gradients.emplace_back(size);
+    parameter.first_moment = Buffer(size);
+    if (to.optimiser == Optimiser::Kind::adamw) parameter.second_moment = Buffer(size);
   }
   parameter.in_head = to.in_head;
   return parameter;
@@ -33,15 +36,30 @@ Tensor export_tensor(const Parameter& parameter, const Buffer& buffer) {
   return tensor;
 }
 
-void update_block_of(Parameter& parameter, std::size_t begin, const Optimiser& optimiser,
-                     float learning_rate, std::int64_t step) {
+/// Calls `visit(parameter, name, buffer)` for each buffer that training changes for good.
+template <typename Parameters, typename Visit>
+void for_state(Parameters& parameters, const Visit& visit) {
+  for (auto& each : parameters) {
+    visit(each, each.name, each.values);
+    if (each.first_moment.data()) visit(each, each.name + ".first_moment", each.first_moment);
+    if (each.second_moment.data()) visit(each, each.name + ".second_moment", each.second_moment);
+  }
+}
+
+/// Returns the size of the block.
+std::size_t gather_block(Parameter& parameter, std::size_t begin) {
   const std::size_t count = std::min(update_block, parameter.values.size() - begin);
-  float* gradient = parameter.gradient(0) + begin;
   for (const Buffer& other : std::span(parameter.gradients).subspan(1)) {
-    add_scaled(other.data() + begin, 1, count, gradient);
+    add_scaled(other.data() + begin, 1, count, parameter.gradient(0) + begin);
     std::fill_n(other.data() + begin, count, 0);
   }
+  return count;
+}
 
+void update_block_of(Parameter& parameter, std::size_t begin, const Optimiser& optimiser,
+                     float learning_rate, std::int64_t step) {
+  const std::size_t count = gather_block(parameter, begin);
+  float* gradient = parameter.gradient(0) + begin;
   const float rate = learning_rate * (parameter.in_head ? optimiser.head_rate : 1);
   const float decay = parameter.dimensions.size() > 1 ? optimiser.weight_decay : 0;
   float* values = parameter.values.data() + begin;
@@ -75,7 +93,7 @@ Weights export_values(const std::deque<Parameter>& parameters) {
 Weights export_gradients(const std::deque<Parameter>& parameters) {
   Weights gradients;
   for (const Parameter& each : parameters) {
-    if (each.gradients.empty()) continue;
+    if (!each.learned()) continue;
     const Buffer sum(each.values.size());
     for (const Buffer& part : each.gradients) add_scaled(part.data(), 1, sum.size(), sum.data());
     gradients[each.name] = export_tensor(each, sum);
@@ -83,15 +101,35 @@ Weights export_gradients(const std::deque<Parameter>& parameters) {
   return gradients;
 }
 
+Weights export_state(const std::deque<Parameter>& parameters) {
+  Weights state;
+  for_state(parameters, [&](const Parameter& each, const std::string& name, const Buffer& buffer) {
+    state[name] = export_tensor(each, buffer);
+  });
+  return state;
+}
+
+void import_state(const Weights& state, std::deque<Parameter>& parameters) {
+  for_state(parameters, [&](const Parameter& each, const std::string& name, const Buffer& buffer) {
+    const auto given = state.find(name);
+    if (given == state.end() || given->second.values.size() != floats_in(each.plain)) {
+      fail("The saved training state has no tensor {} of the network's shape.", name);
+    }
+    reorder(each.plain, given->second.values.data(), each.layout, buffer.data());
+  });
+}
+
+void gather_gradients(Parameter& parameter) {
+  parallel_for(divide_up(parameter.values.size(), update_block),
+               [&](std::size_t block) { gather_block(parameter, block * update_block); });
+}
+
 void optimise(std::deque<Parameter>& parameters, const Optimiser& optimiser, float learning_rate,
               std::int64_t step) {
   std::vector<std::pair<Parameter*, std::size_t>> blocks;
   for (Parameter& parameter : parameters) {
-    if (parameter.gradients.empty()) continue;
-    const std::size_t size = parameter.values.size();
-    parameter.first_moment.at_least(size);
-    if (optimiser.kind == Optimiser::Kind::adamw) parameter.second_moment.at_least(size);
-    for (std::size_t begin = 0; begin < size; begin += update_block) {
+    if (!parameter.learned()) continue;
+    for (std::size_t begin = 0; begin < parameter.values.size(); begin += update_block) {
       blocks.emplace_back(&parameter, begin);
     }
   }

@@ -28,6 +28,7 @@ struct Parameter {
   bool in_head = false;
 
   float* gradient(int lane) const { return gradients[lane].data(); }
+  bool learned() const { return !gradients.empty(); }
 };
 
 /// How one layer's kernels get their parameters.
@@ -38,6 +39,7 @@ struct LayerParameters {
   /// The number of lanes, or 0 if the layer does not learn.
   int learning_lanes = 0;
   bool in_head = false;
+  Optimiser::Kind optimiser{};
 
   /// The layer's weight, seen as having `dimensions` and stored in `layout`.
   Parameter& weight(const Dimensions& dimensions, const Layout& layout) const;
@@ -47,6 +49,13 @@ struct LayerParameters {
 
 Weights export_values(const std::deque<Parameter>& parameters);
 Weights export_gradients(const std::deque<Parameter>& parameters);
+
+/// The values with the optimiser's moments.
+Weights export_state(const std::deque<Parameter>& parameters);
+void import_state(const Weights& state, std::deque<Parameter>& parameters);
+
+/// Moves the other lanes' gradients into the first lane's.
+void gather_gradients(Parameter& parameter);
 
 /// Takes the optimiser's step number `step`, counted from 1, and clears the gradients.
 void optimise(std::deque<Parameter>& parameters, const Optimiser& optimiser, float learning_rate,

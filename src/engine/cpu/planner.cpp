@@ -12,7 +12,8 @@ Planner::Planner(const Network& network, std::span<LayerKernels> kernels, int fi
       first_learning_(first_learning),
       program_(program),
       recalled_(kernels.size(), Program::none),
-      gradients_(kernels.size(), Program::none) {}
+      gradients_(kernels.size(), Program::none),
+      gradient_stages_(kernels.size()) {}
 
 std::optional<int> Planner::shortcut(int layer) const {
   return std::get<BatchNorm>(network_.layers[layer].operation).shortcut;
@@ -87,6 +88,7 @@ void Planner::add_layer_backward(int layer, Value gradient) {
   };
   program_.add_step({recall(input), gradient, input_gradient}, work,
                     kernels_[layer].main->chunk_size());
+  gradient_stages_[layer] = program_.position();
   send_gradient(input, input_gradient);
 }
 
@@ -96,6 +98,7 @@ void Planner::add_norm_backward(int layer, Value gradient) {
   program_.add_step({output(input), gradient}, [&](const Chunk& chunk, const Data& d) {
     norm.measure_gradient(chunk, d[0], d[1]);
   });
+  gradient_stages_[layer] = program_.position();
   program_.add_barrier([&](int images) { norm.conclude_gradient(images); });
   const Value input_gradient = new_value(input);
   program_.add_step(

@@ -33,6 +33,9 @@ class Planner {
   /// A layer's output, or the input for `Network::source`.
   Value output(int layer) const { return outputs_[layer + 1]; }
 
+  /// For each layer, the stage at whose end its gradient is complete, or 0 if it gets none.
+  const std::vector<std::size_t>& gradient_stages() const { return gradient_stages_; }
+
  private:
   bool learns(int layer) const { return layer >= first_learning_; }
   Value new_value(int layer) { return program_.add_value(shapes_[layer].size()); }
@@ -55,6 +58,7 @@ class Planner {
   /// For the backward pass, by layer: the output if it has been computed again, and its gradient.
   std::vector<Value> recalled_;
   std::vector<Value> gradients_;
+  std::vector<std::size_t> gradient_stages_;
 };
 
 }  // namespace cosen::cpu

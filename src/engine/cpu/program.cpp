@@ -1,6 +1,7 @@
 #include "engine/cpu/program.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/parallel.h"
 #include "engine/cpu/flush_denormals.h"
@@ -53,6 +54,7 @@ void Program::add_step(std::vector<Value> values, Work work, int chunk_size) {
   for (const Value value : values) {
     if (value == none) continue;
     Storage& storage = values_[value];
+    if (std::cmp_not_equal(storage.last_stage, position())) stages_.back().values.push_back(value);
     storage.last_step = steps_;
     storage.last_stage = static_cast<int>(position());
     if (storage.first_step < 0) {
@@ -69,52 +71,52 @@ void Program::add_barrier(std::function<void(int)> then) {
   stages_.emplace_back();
 }
 
-int Program::chunk_size(const Stage& stage) const {
-  return std::clamp(stage.chunk_size, 1, capacity_);
+Program::Placement Program::place(int images) const {
+  Arena shared;
+  Arena local;
+  std::vector<std::size_t> offsets(values_.size());
+  for (int index = 0; const Stage& stage : stages_) {
+    const int chunk = std::clamp(stage.chunk_size, 1, images);
+    for (const Value value : stage.values) {
+      const Storage& v = values_[value];
+      if (v.first_stage != index) continue;
+      offsets[value] = v.local()
+                           ? local.claim(v.floats_per_image * chunk, v.first_step, v.last_step)
+                           : shared.claim(v.floats_per_image * images, v.first_stage, v.last_stage);
+    }
+    ++index;
+  }
+  return {images, std::move(offsets), shared.size(), local.size()};
+}
+
+std::size_t Program::floats_for(int lanes, int images) const {
+  const Placement placement = place(images);
+  return placement.shared_floats + lanes * placement.local_floats;
 }
 
 void Program::allocate(int lanes, int images) {
-  capacity_ = images;
-  Arena shared;
-  Arena local;
-  std::vector<bool> placed(values_.size());
-  for (Stage& stage : stages_) {
-    stage.shared.clear();
-    for (const Step& step : stage.steps) {
-      for (const Value value : step.values) {
-        if (value == none) continue;
-        Storage& v = values_[value];
-        if (!v.local() && std::ranges::count(stage.shared, value) == 0)
-          stage.shared.push_back(value);
-        if (placed[value]) continue;
-        placed[value] = true;
-        v.offset =
-            v.local()
-                ? local.claim(v.floats_per_image * chunk_size(stage), v.first_step, v.last_step)
-                : shared.claim(v.floats_per_image * images, v.first_stage, v.last_stage);
-      }
-    }
-  }
-  shared_memory_.at_least(shared.size());
+  placement_ = place(images);
+  shared_memory_.at_least(placement_.shared_floats);
   local_memory_.resize(lanes);
-  for (Buffer& memory : local_memory_) memory.at_least(local.size());
+  for (Buffer& memory : local_memory_) memory.at_least(placement_.local_floats);
 }
 
 float* Program::locate(Value value, const Chunk& chunk) const {
   if (value == none) return nullptr;
   const Storage& storage = values_[value];
-  if (storage.local()) return local_memory_[chunk.lane.index].data() + storage.offset;
-  return shared_memory_.data() + storage.offset + storage.floats_per_image * chunk.first;
+  const std::size_t offset = placement_.offsets[value];
+  if (storage.local()) return local_memory_[chunk.lane.index].data() + offset;
+  return shared_memory_.data() + offset + storage.floats_per_image * chunk.first;
 }
 
 void Program::run_lane(const Stage& stage, Lane& lane, int begin, int end) const {
-  const int size = chunk_size(stage);
+  const int size = std::max(stage.chunk_size, 1);
   for (int first = begin; first < end; first += size) {
     const Chunk chunk{lane, first, std::min(size, end - first)};
     const Chunk next{lane, first + size, std::min(size, end - first - size)};
     lane.lookahead.restart();
-    for (const Value value : stage.shared) {
-      if (next.count <= 0) break;
+    for (const Value value : stage.values) {
+      if (next.count <= 0 || values_[value].local()) continue;
       lane.lookahead.add({locate(value, next), values_[value].floats_per_image * next.count});
     }
     for (const Step& step : stage.steps) {
@@ -128,7 +130,7 @@ void Program::run_lane(const Stage& stage, Lane& lane, int begin, int end) const
 void Program::run(std::span<Lane> lanes, int images, std::size_t begin, std::size_t end) {
   const int lane_count = static_cast<int>(lanes.size());
   if (images == 0) return;
-  if (images > capacity_) allocate(lane_count, images);
+  if (images > placement_.images) allocate(lane_count, images);
   const int part = divide_up(images, lane_count);
   for (const Stage& stage : std::span(stages_).subspan(begin, end - begin)) {
     parallel_for(divide_up(images, part), [&](std::size_t index) {

@@ -39,6 +39,9 @@ class Program {
   /// Takes `images` images through the stages from `begin` up to `end`.
   void run(std::span<Lane> lanes, int images, std::size_t begin, std::size_t end);
 
+  /// The floats of memory that `run` takes.
+  std::size_t floats_for(int lanes, int images) const;
+
  private:
   struct Step {
     std::vector<Value> values;
@@ -49,8 +52,8 @@ class Program {
     std::vector<Step> steps;
     int chunk_size = 0;
     std::function<void(int)> then;
-    /// The values that it shares with other stages.
-    std::vector<Value> shared;
+    /// All that its steps name, once each.
+    std::vector<Value> values;
   };
 
   struct Storage {
@@ -59,21 +62,28 @@ class Program {
     int last_step = -1;
     int first_stage = -1;
     int last_stage = -1;
-    std::size_t offset = 0;
 
     /// A value that never leaves one stage needs room for only a chunk in each lane.
     bool local() const { return first_stage == last_stage; }
   };
 
+  /// Where each value lies, for batches up to some size.
+  struct Placement {
+    int images = 0;
+    std::vector<std::size_t> offsets;
+    std::size_t shared_floats = 0;
+    std::size_t local_floats = 0;
+  };
+
+  Placement place(int images) const;
   void allocate(int lanes, int images);
-  int chunk_size(const Stage& stage) const;
   float* locate(Value value, const Chunk& chunk) const;
   void run_lane(const Stage& stage, Lane& lane, int begin, int end) const;
 
   std::vector<Stage> stages_{1};
   std::vector<Storage> values_;
   int steps_ = 0;
-  int capacity_ = 0;
+  Placement placement_;
   Buffer shared_memory_;
   std::vector<Buffer> local_memory_;
 };
