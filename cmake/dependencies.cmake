@@ -2,18 +2,22 @@
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(PNG REQUIRED)
 find_package(Boost REQUIRED CONFIG)
 find_package(CURL REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(Protobuf REQUIRED)
+# In this order: a recent ONNX finds Protobuf itself, and fails if it has been found another way.
 find_package(ONNX REQUIRED)
+find_package(Protobuf REQUIRED)
+if(NOT TARGET ONNX::onnx_proto)  # Debian 12's has no namespace.
+  add_library(ONNX::onnx_proto ALIAS onnx_proto)
+endif()
 
 pkg_check_modules(glib REQUIRED IMPORTED_TARGET glib-2.0)
 pkg_check_modules(highway REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
 pkg_check_modules(turbojpeg REQUIRED IMPORTED_TARGET libturbojpeg)
 pkg_check_modules(vips REQUIRED IMPORTED_TARGET vips-cpp)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
@@ -28,8 +32,5 @@ function(cosen_find_library name header)
     IMPORTED_LOCATION ${${name}_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES ${${name}_INCLUDE_DIR})
 endfunction()
 
-cosen_find_library(csv csv.h)
 cosen_find_library(dnnl oneapi/dnnl/dnnl.hpp)
 cosen_find_library(lbfgs lbfgs.h)
-
-find_path(mustache_INCLUDE_DIR kainjow/mustache.hpp REQUIRED)

@@ -1,10 +1,10 @@
-cosen_room(core PUBLIC fmt::fmt Eigen3::Eigen OpenMP::OpenMP_CXX PRIVATE csv PkgConfig::glib)
+cosen_room(core PUBLIC fmt::fmt Eigen3::Eigen OpenMP::OpenMP_CXX PRIVATE PkgConfig::glib)
 target_include_directories(cosen_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_compile_features(cosen_core PUBLIC cxx_std_20)
 target_compile_definitions(cosen_core PUBLIC COSEN_VERSION="${PROJECT_VERSION}")
 
 cosen_room(data USES core
-  PRIVATE PkgConfig::vips PkgConfig::spng PkgConfig::turbojpeg PkgConfig::xxhash PkgConfig::zip ZLIB::ZLIB
+  PRIVATE PkgConfig::vips PNG::PNG PkgConfig::turbojpeg PkgConfig::xxhash PkgConfig::zip ZLIB::ZLIB
           PkgConfig::glib)
 
 cosen_room(costs USES core PRIVATE lbfgs Boost::boost PkgConfig::glib)
@@ -17,13 +17,12 @@ target_compile_definitions(cosen_engine PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 
 cosen_room(model USES data costs engine
-  PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash onnx_proto)
+  PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash ONNX::onnx_proto)
 
 cosen_room(train USES model)
 
 cosen_room(report USES core PRIVATE nlohmann_json::nlohmann_json PkgConfig::glib)
 cosen_embed(cosen_report report/html/templates report/html/templates.h report_templates)
-target_include_directories(cosen_report SYSTEM PRIVATE ${mustache_INCLUDE_DIR})
 
 cosen_room(api USES train report)
 

@@ -1,11 +1,9 @@
 #include "core/table.h"
 
-#include <csv.h>
 #include <glib.h>
 
 #include <algorithm>
 #include <charconv>
-#include <memory>
 #include <utility>
 
 #include "core/fail.h"
@@ -33,38 +31,57 @@ std::string clean_cell(std::string_view cell) {
   return std::string(cell);
 }
 
-/// Collects what libcsv finds.
+/// Takes the next cell off `text`, up to the separator or line end after it. Nothing if a quotation
+/// mark is out of place: it would otherwise swallow the rows after it unnoticed.
+std::optional<std::string> take_cell(std::string_view& text, char separator) {
+  const auto take_until = [&](auto is_end) {
+    const std::string_view taken(text.begin(), std::ranges::find_if(text, is_end));
+    text.remove_prefix(taken.size());
+    return taken;
+  };
+  const auto is_quote = [](char c) { return c == '"'; };
+  const auto ends_plain_text = [&](char c) {
+    return c == separator || c == '\r' || c == '\n' || is_quote(c);
+  };
+
+  const std::string plain = clean_cell(take_until(ends_plain_text));
+  if (!text.starts_with('"')) return plain;
+  std::string quoted;
+  // A doubled mark closes one quoted piece and opens the next.
+  while (text.starts_with('"')) {
+    text.remove_prefix(1);
+    quoted += take_until(is_quote);
+    if (text.empty()) return {};
+    text.remove_prefix(1);
+    if (text.starts_with('"')) quoted += '"';
+  }
+  const std::string after = clean_cell(take_until(ends_plain_text));
+  if (!plain.empty() || !after.empty() || text.starts_with('"')) return {};
+  return clean_cell(quoted);
+}
+
 struct Parse {
   std::vector<TableRow> rows;
+  /// The row at which it stopped, unless it is complete.
   TableRow row{.number = 1};
-  int last_line_end = 0;
   bool complete = false;
-
-  static void add_cell(void* text, std::size_t size, void* self) {
-    static_cast<Parse*>(self)->row.cells.push_back(
-        clean_cell({static_cast<const char*>(text), size}));
-  }
-
-  static void end_row(int line_end, void* self) {
-    auto& [rows, row, last_line_end, complete] = *static_cast<Parse*>(self);
-    const bool after_return = std::exchange(last_line_end, line_end) == '\r';
-    if (after_return && line_end == '\n' && row.cells.empty()) return;
-    while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
-    TableRow ended = std::exchange(row, {.number = row.number + 1});
-    if (!ended.cells.empty()) rows.push_back(std::move(ended));
-  }
 };
 
-/// Strict, because a stray quotation mark would otherwise swallow the rows after it unnoticed.
 Parse parse(std::string_view text, char separator) {
-  csv_parser parser{};
-  csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
-  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
-  csv_set_delim(&parser, separator);
   Parse result;
-  result.complete = csv_parse(&parser, text.data(), text.size(), Parse::add_cell, Parse::end_row,
-                              &result) == text.size() &&
-                    csv_fini(&parser, Parse::add_cell, Parse::end_row, &result) == 0;
+  auto& [rows, row, complete] = result;
+  while (!complete) {
+    std::optional<std::string> cell = take_cell(text, separator);
+    if (!cell) break;
+    row.cells.push_back(std::move(*cell));
+    complete = text.empty();
+    if (!text.starts_with(separator)) {
+      while (!row.cells.empty() && row.cells.back().empty()) row.cells.pop_back();
+      TableRow ended = std::exchange(row, {.number = row.number + 1});
+      if (!ended.cells.empty()) rows.push_back(std::move(ended));
+    }
+    if (!complete) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  }
   return result;
 }
 

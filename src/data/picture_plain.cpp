@@ -1,7 +1,10 @@
-#include <spng.h>
+#include <png.h>
 #include <turbojpeg.h>
 
+#include <algorithm>
+#include <csetjmp>
 #include <memory>
+#include <span>
 
 #include "data/picture.h"
 
@@ -52,23 +55,68 @@ std::optional<Picture> open_jpeg(std::string_view bytes, const Preprocessing& wa
   return picture;
 }
 
+/// Reads a PNG's stored values, which libpng's simplified interface would change by the file's
+/// gamma.
+class PngReader {
+ public:
+  explicit PngReader(std::string_view bytes) : rest_(bytes) { png_set_read_fn(png_, &rest_, take); }
+  PngReader(const PngReader&) = delete;
+  PngReader& operator=(const PngReader&) = delete;
+  ~PngReader() { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+  /// Nothing unless the picture is 8-bit grey or RGB, in one pass.
+  std::optional<Shape> read_shape() {
+    if (!attempt([&] { png_read_info(png_, info_); })) return std::nullopt;
+    const int colours = png_get_color_type(png_, info_);
+    if ((colours != PNG_COLOR_TYPE_GRAY && colours != PNG_COLOR_TYPE_RGB) ||
+        png_get_bit_depth(png_, info_) != 8 ||
+        png_get_interlace_type(png_, info_) != PNG_INTERLACE_NONE) {
+      return std::nullopt;
+    }
+    return Shape{static_cast<int>(png_get_image_height(png_, info_)),
+                 static_cast<int>(png_get_image_width(png_, info_)), png_get_channels(png_, info_)};
+  }
+
+  bool read_rows(std::span<std::uint8_t> values) {
+    return attempt([&] {
+      for (std::size_t at = 0; at < values.size(); at += png_get_rowbytes(png_, info_)) {
+        png_read_row(png_, &values[at], nullptr);
+      }
+    });
+  }
+
+ private:
+  /// libpng reports an error by jumping out of `calls`, which must own nothing.
+  bool attempt(const auto& calls) {
+    if (setjmp(png_jmpbuf(png_)) != 0) return false;
+    calls();
+    return true;
+  }
+
+  static void take(png_structp png, png_bytep target, std::size_t count) {
+    auto& rest = *static_cast<std::string_view*>(png_get_io_ptr(png));
+    if (count > rest.size()) png_longjmp(png, 1);
+    std::copy_n(rest.begin(), count, target);
+    rest.remove_prefix(count);
+  }
+
+  std::string_view rest_;
+  // Both handlers are silent: libvips gets the file next, and says what is wrong with it.
+  png_structp png_ = png_create_read_struct(
+      PNG_LIBPNG_VER_STRING, nullptr, [](png_structp png, const char*) { png_longjmp(png, 1); },
+      [](png_structp, const char*) {});
+  png_infop info_ = png_create_info_struct(png_);
+};
+
 std::optional<Picture> open_png(std::string_view bytes) {
-  const std::unique_ptr<spng_ctx, decltype(&spng_ctx_free)> decoder(spng_ctx_new(0), spng_ctx_free);
-  spng_ihdr header{};
-  if (spng_set_png_buffer(decoder.get(), bytes.data(), bytes.size()) != 0 ||
-      spng_get_ihdr(decoder.get(), &header) != 0) {
+  PngReader reader(bytes);
+  const std::optional<Shape> shape = reader.read_shape();
+  if (!shape || shape->pixels() > most_pixels || mentions(bytes, "tRNS") ||
+      mentions(bytes, "eXIf")) {
     return std::nullopt;
   }
-  const bool grey = header.color_type == SPNG_COLOR_TYPE_GRAYSCALE;
-  const Shape shape{static_cast<int>(header.height), static_cast<int>(header.width), grey ? 1 : 3};
-  if (header.bit_depth != 8 || (!grey && header.color_type != SPNG_COLOR_TYPE_TRUECOLOR) ||
-      shape.pixels() > most_pixels || mentions(bytes, "tRNS") || mentions(bytes, "eXIf")) {
-    return std::nullopt;
-  }
-  const Buffer buffer(shape);
-  if (spng_decode_image(decoder.get(), buffer.values->data(), shape.size(), SPNG_FMT_PNG, 0) != 0) {
-    return std::nullopt;
-  }
+  const Buffer buffer(*shape);
+  if (!reader.read_rows(*buffer.values)) return std::nullopt;
   return buffer.picture();
 }
 

@@ -36,6 +36,16 @@ TEST(Table, QuotedCellsKeepSeparatorsQuotesAndLineBreaks) {
   EXPECT_EQ(cells_of("\"a,b\",\"5\"\" pipe\",\"c\nd\"\n"), (Cells{{"a,b", "5\" pipe", "c\nd"}}));
 }
 
+TEST(Table, QuotedCellMayBeEmptyOrEndInAQuoteOrStandAmongSpaces) {
+  EXPECT_EQ(cells_of(R"("", "a""" ,"""",b,)"), (Cells{{"", "a\"", "\"", "b"}}));
+}
+
+TEST(Table, QuotationMarkOutOfPlaceIsRefusedByRow) {
+  for (const std::string cell : {R"(5" pipe)", R"(a"b")", R"("a"b)", R"("a" "b")", R"("a"")"}) {
+    EXPECT_THAT([&] { table_of("a,b\nc," + cell); }, fails_with("row 2", "quotation mark")) << cell;
+  }
+}
+
 TEST(Table, ApostropheThatGuardsAFormulaIsDropped) {
   EXPECT_EQ(cells_of("'=a,'b,'\n"), (Cells{{"=a", "'b", "'"}}));
 }

@@ -38,7 +38,8 @@ Value activation_view(const Example& example) {
 /// The copy of a picture under its activation map refers to the first by `key`.
 List keyed(const List& examples, std::string_view prefix) {
   List list = examples;
-  for (std::size_t i = 0; i < list.size(); ++i) list[i].set("key", fmt::format("{}{}", prefix, i));
+  for (std::size_t i = 0; i < list.size(); ++i)
+    std::get<View>(list[i].content)["key"] = fmt::format("{}{}", prefix, i);
   return list;
 }
 

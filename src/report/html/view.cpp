@@ -4,23 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
+#include <utility>
 
-#include "cosen/printable.h"
 #include "report/html/templates.h"
 #include "report/wording.h"
 
 namespace cosen {
 
 std::string render(const std::string& name, View view) {
-  const auto templates = report_templates();
-  view.insert(templates.begin(), templates.end());
-  kainjow::mustache::mustache page(templates.at(name));
-  page.set_custom_escape(
-      [](const std::string& text) { return kainjow::mustache::html_escape(printable(text)); });
-  std::string html = page.render(view);
-  if (!page.is_valid()) throw std::logic_error(fmt::format("{}: {}", name, page.error_message()));
-  return html;
+  return fill_template(report_templates(), name, std::move(view));
 }
 
 Value unless_empty(const std::string& text) { return text.empty() ? Value(false) : Value(text); }

@@ -1,20 +1,15 @@
 /// A page is a tree of ready-made text, which the files in `templates` arrange.
 ///
-/// Users' text reaches a page only through a `{{name}}` tag, which escapes it: no template has a
-/// raw tag, and no code writes markup.
+/// Users' text reaches a page only through a `{{name}}` tag, which escapes it: there is no raw
+/// tag, and no code writes markup.
 #pragma once
 
-#include <kainjow/mustache.hpp>
 #include <string>
 
 #include "cosen/metrics.h"
+#include "report/html/mustache.h"
 
 namespace cosen {
-
-/// Text, a `View`, a `List`, or `false` to leave a part of the page out.
-using Value = kainjow::mustache::data;
-using View = kainjow::mustache::object;
-using List = kainjow::mustache::list;
 
 /// Fills the template file `name`.
 std::string render(const std::string& name, View view);
