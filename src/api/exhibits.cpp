@@ -41,7 +41,8 @@ class Curator {
       const Indices some = spread(group, std::max<std::size_t>(map_points / classes, 1));
       mapped.insert(mapped.end(), some.begin(), some.end());
     }
-    Matrix table = separability(features()(known, Eigen::all), select(truth_, known), classes);
+    Matrix table =
+        separability(features()(known, Eigen::indexing::all), select(truth_, known), classes);
     for (ClassId label = 0; label < classes; ++label) {
       if (groups[label].size() < 2) table.row(label).setConstant(std::nan(""));
       if (groups[label].empty()) table.col(label).setConstant(std::nan(""));
@@ -49,7 +50,7 @@ class Curator {
     exhibits.separability.assign(table.data(), table.data() + table.size());
 
     mapped = spread(mapped, map_points);
-    const Rows points = feature_map(features()(mapped, Eigen::all));
+    const Rows points = feature_map(features()(mapped, Eigen::indexing::all));
     for (std::size_t i = 0; i < mapped.size(); ++i) {
       exhibits.feature_map.push_back({points(i, 0), points(i, 1), truth_[mapped[i]]});
     }

@@ -50,7 +50,8 @@ Evidence thin(const Evidence& evidence, const Goal& goal, std::size_t most_outpu
   for (ClassId label = 0; label < classes; ++label) {
     std::ranges::copy(spread(groups[label], caps[label]), std::back_inserter(kept));
   }
-  return {.outputs = evidence.outputs(kept, Eigen::all), .labels = select(evidence.labels, kept)};
+  return {.outputs = evidence.outputs(kept, Eigen::indexing::all),
+          .labels = select(evidence.labels, kept)};
 }
 
 Matrix confusion_rates(const Evidence& evidence, int classes) {

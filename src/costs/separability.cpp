@@ -46,7 +46,7 @@ Matrix separability(const Rows& features, std::span<const ClassId> labels, int c
                       std::back_inserter(samples));
     starts.push_back(std::ssize(samples));
   }
-  Rows distances = squared_distances(features(samples, Eigen::all));
+  Rows distances = squared_distances(features(samples, Eigen::indexing::all));
   distances.diagonal().setConstant(std::numeric_limits<float>::infinity());
   const auto size = [&](ClassId label) { return starts[label + 1] - starts[label]; };
   const auto nearest = [&](Eigen::Index sample, ClassId label) {

@@ -58,7 +58,7 @@ class Fitter {
         infer_all(engine, head ? batches_of(features) : batches_of(task_.data.images), images,
                   [&](double done) { monitor.progress("Measuring", done); });
     // Each fold's head has a space of its own, whereas the network's features are common to all.
-    if (head) inference.features = features(images, Eigen::all);
+    if (head) inference.features = features(images, Eigen::indexing::all);
     return score(images, std::move(inference), learned.trained.decider);
   }
 

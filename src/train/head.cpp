@@ -96,7 +96,7 @@ class Classroom {
     std::vector<HiddenLayer> hidden;
     if (method_.works_on_features()) {
       Random random = random_stream(seed_, "head", students.size());
-      Rows own = features_(roles.training, Eigen::all);
+      Rows own = features_(roles.training, Eigen::indexing::all);
       std::vector<ClassId> own_labels = select(labels_, roles.training);
       method_.add_samples(own, own_labels, random);
       const std::size_t real = roles.training.size();

@@ -59,7 +59,7 @@ Metrics train_linear(const MethodOptions& options, const Goal& goal, const Evide
     for (std::size_t first = 0; first < order.size(); first += batch_size) {
       const Indices batch(order.begin() + first,
                           order.begin() + std::min(first + batch_size, order.size()));
-      const Rows features = training.features(batch, Eigen::all);
+      const Rows features = training.features(batch, Eigen::indexing::all);
       Rows gradient;
       method->loss(outputs(features), select(training.labels, batch), gradient);
       weight -= rate * features.transpose().lazyProduct(gradient);

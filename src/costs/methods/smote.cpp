@@ -37,7 +37,7 @@ class Smote : public Oversample {
     for (const Indices& group : groups) {
       if (group.size() >= target) continue;
       const ClassId label = labels[group.front()];
-      const Rows parents = features(spread(group, most_parents), Eigen::all);
+      const Rows parents = features(spread(group, most_parents), Eigen::indexing::all);
       const std::vector<Indices> nearest = nearest_neighbours(parents, neighbours);
       for (std::size_t made = 0; made < target - group.size(); ++made) {
         const std::size_t from = made % nearest.size();
