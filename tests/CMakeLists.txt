@@ -29,4 +29,8 @@ cosen_room_tests(report nlohmann_json::nlohmann_json)
 
 cosen_room_tests(api nlohmann_json::nlohmann_json)
 
+# Only for the linter: install/ builds the example against an installed copy.
+add_executable(example EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/classify.cpp)
+target_link_libraries(example PRIVATE cosen::cosen)
+
 add_subdirectory(reference)
