@@ -42,4 +42,22 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& job
   if (progress) progress(1);
 }
 
+void on_threads(int count, const std::function<void(int)>& job) {
+  if (count == 1) {
+    job(0);
+    return;
+  }
+  std::exception_ptr failure;
+#pragma omp parallel for schedule(static, 1)
+  for (int index = 0; index < count; ++index) {
+    try {
+      job(index);
+    } catch (...) {
+#pragma omp critical(cosen_parallel_for)
+      if (!failure) failure = std::current_exception();
+    }
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
 }  // namespace cosen

@@ -27,4 +27,8 @@ class ThreadLimit {
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& job,
                   const std::function<void(double)>& progress = {});
 
+/// Calls `job(0)` to `job(count - 1)`, each always on the same thread, whose cache then still holds
+/// what that job touched last time. The first exception reaches the caller.
+void on_threads(int count, const std::function<void(int)>& job);
+
 }  // namespace cosen

@@ -114,9 +114,10 @@ Agreement agreement(std::span<const std::vector<Description>> images, std::size_
 
 /// Either the changed images can be picked out nearly every time, or, where they are too few to
 /// show that, they differ from the real ones in much the same way.
-bool is_lopsided(Agreement found, std::size_t images) {
-  const auto count = static_cast<double>(images);
-  return found.majority > 0.6 + 1.5 / std::sqrt(count) || found.cosine > 0.2 + 1.2 / count;
+/// Among many classes, chance alone makes some small one look lopsided, so each must show more.
+bool is_lopsided(Agreement found, std::size_t images, std::size_t classes) {
+  const double chance = std::max(std::log10(classes), 1.0) / static_cast<double>(images);
+  return found.majority > 0.6 + 1.5 * std::sqrt(chance) || found.cosine > 0.2 + 1.2 * chance;
 }
 
 }  // namespace
@@ -132,7 +133,7 @@ std::vector<bool> symmetries(std::span<const Glimpses> classes,
     for (const auto& images : described) {
       for (std::size_t kind = 0; images.size() > 1 && kind < images[0].size(); ++kind) {
         const Agreement found = agreement(images, kind, kind == 0 ? layout : patterns);
-        lopsided = lopsided || is_lopsided(found, images.size());
+        lopsided = lopsided || is_lopsided(found, images.size(), classes.size());
       }
     }
     symmetric.push_back(!lopsided);

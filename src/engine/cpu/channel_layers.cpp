@@ -12,7 +12,7 @@ ChannelSums::ChannelSums(Shape shape, int lanes)
       sums_(lanes * lane_stride_) {}
 
 void ChannelSums::add(const Chunk& chunk, Centred a, Centred b) {
-  double* sums = &sums_[chunk.lane.index * lane_stride_];
+  double* sums = &sums_[chunk.lane().index * lane_stride_];
   sum_channels(a, b, extent_of(shape_, chunk.count), sums, sums + shape_.channels);
 }
 
@@ -109,15 +109,14 @@ BiasKernel::BiasKernel(const Site& site, bool bias, bool relu)
       ones_(shape_.channels, 1) {}
 
 void BiasKernel::apply(const Chunk& chunk, float* output) const {
-  if (!bias_ && !relu_) return;
   map_channels({ones_.data(), bias_ ? bias_->values.data() : zeros_.data(), nullptr, relu_}, output,
                nullptr, extent_of(shape_, chunk.count), output);
 }
 
 void BiasKernel::add_gradient(const Chunk& chunk, const float* output_gradient) const {
-  for (std::size_t pixel = 0; bias_ && pixel < chunk.count * shape_.pixels(); ++pixel) {
+  for (std::size_t pixel = 0; pixel < chunk.count * shape_.pixels(); ++pixel) {
     add_scaled(output_gradient + pixel * shape_.channels, 1, shape_.channels,
-               bias_->gradient(chunk.lane.index));
+               bias_->gradient(chunk.lane().index));
   }
 }
 

@@ -72,6 +72,7 @@ class BiasKernel {
  public:
   BiasKernel(const Site& site, bool bias, bool relu);
 
+  bool has_bias() const { return bias_ != nullptr; }
   void apply(const Chunk& chunk, float* output) const;
   void add_gradient(const Chunk& chunk, const float* output_gradient) const;
 

@@ -6,7 +6,9 @@
 #include <utility>
 #include <vector>
 
+#include "core/parallel.h"
 #include "engine/cpu/buffer.h"
+#include "engine/cpu/flush_denormals.h"
 
 namespace cosen::cpu {
 
@@ -23,7 +25,9 @@ class Lookahead {
 
   /// Spreads the range evenly over the chunk, supposing that it has as many calls as the last.
   void add(std::span<const float> range) {
-    constexpr std::size_t most_lines_in_flight = 12;
+    constexpr std::size_t most_lines_in_flight = 24;
+    if (std::ranges::any_of(ranges_, [&](auto added) { return added.data() == range.data(); }))
+      return;
     ranges_.push_back(range);
     portion_ =
         std::min(portion_ + range.size() / expected_calls_ + 1, most_lines_in_flight * line_floats);
@@ -56,13 +60,28 @@ struct alignas(128) Lane {
   /// For a kernel's use within one call.
   Buffer scratch;
   Lookahead lookahead;
+  /// For the values that never leave one stage.
+  Buffer local;
 };
 
-/// A few consecutive images of a batch, which one thread takes through several layers.
+/// Calls `job(lane)` for each lane, on that lane's thread, and with no further threads to call on.
+template <typename Job>
+void for_lanes(std::span<Lane> lanes, const Job& job) {
+  on_threads(static_cast<int>(lanes.size()), [&](int index) {
+    const ThreadLimit no_threads_within_kernels(1);
+    [[maybe_unused]] const FlushDenormals flush;
+    job(lanes[index]);
+  });
+}
+
+/// Consecutive images of a batch, and the lanes that work on them: one that takes a few images
+/// through several layers, or all of them on one layer of the whole batch.
 struct Chunk {
-  Lane& lane;
+  std::span<Lane> team;
   int first = 0;
   int count = 0;
+
+  Lane& lane() const { return team.front(); }
 };
 
 }  // namespace cosen::cpu

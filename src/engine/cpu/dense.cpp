@@ -35,7 +35,7 @@ class DenseKernel final : public Kernel {
   void backward(const Chunk& chunk, const float* input, const float* output_gradient,
                 float* input_gradient) override {
     multiply('T', 'N', outputs_, inputs_, chunk.count, output_gradient, input, 1,
-             weight_->gradient(chunk.lane.index));
+             weight_->gradient(chunk.lane().index));
     if (!input_gradient) return;
     multiply('N', 'N', chunk.count, inputs_, outputs_, output_gradient, weight_->values.data(), 0,
              input_gradient);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <stdexcept>
 
 #include "core/parallel.h"
@@ -43,22 +44,29 @@ Program::Work copy_into(Rows& rows) {
   };
 }
 
+struct Training {
+  Program program;
+  std::size_t backward_start = 0;
+  std::vector<std::size_t> gradient_stages;
+};
+
 }  // namespace
 
 struct Engine::State {
   Network network;
   Shapes shapes{network};
   std::optional<Learning> learning;
-  std::vector<cpu::Lane> lanes = std::vector<cpu::Lane>(thread_count());
+  int lanes = thread_count();
+  cpu::Workspace workspace{lanes};
   std::deque<cpu::Parameter> parameters;
   std::vector<cpu::LayerKernels> kernels;
 
-  Program inference;
-  Program training;
-  std::size_t backward_start = 0;
-  std::vector<std::size_t> gradient_stages;
   /// Where each layer's parameters begin, and the last one's end.
   std::vector<std::size_t> first_parameters{0};
+
+  /// By the layers that run as a team, which depend on the batch's size.
+  std::map<std::vector<bool>, Program> inference;
+  std::map<std::vector<bool>, Training> training;
 
   /// What the programs read and write in the current call.
   const Batch* batch = nullptr;
@@ -72,24 +80,23 @@ struct Engine::State {
   bool learns(int layer) const { return learning && layer >= learning->first_layer; }
 
   void make_kernels(const Weights& weights) {
-    const int count = static_cast<int>(lanes.size());
-    for (int index = 0; index < count; ++index) lanes[index].index = index;
     for (int index = 0; index <= network.last(); ++index) {
       const Layer& layer = network.layers[index];
       const cpu::LayerParameters own{parameters,
                                      weights,
                                      layer.name,
-                                     learns(index) ? count : 0,
+                                     learns(index) ? lanes : 0,
                                      index == network.last(),
                                      learning.value_or(Learning{}).optimiser.kind};
-      kernels.push_back(choose_kernels(layer, {shapes[layer.input], shapes[index], count, own},
+      kernels.push_back(choose_kernels(layer, {shapes[layer.input], shapes[index], lanes, own},
                                        batches_seen, dropout_key));
       first_parameters.push_back(parameters.size());
     }
   }
 
-  cpu::Planner plan_forward(int first_learning, Program& program) {
-    cpu::Planner planner(network, kernels, first_learning, program);
+  cpu::Planner plan_forward(int first_learning, const std::vector<bool>& team_layers,
+                            Program& program) {
+    cpu::Planner planner(network, kernels, first_learning, team_layers, program);
     planner.add_forward([this](const Chunk& chunk, const Program::Data& data) {
       write_input(network, *batch, chunk, data[0]);
     });
@@ -97,39 +104,44 @@ struct Engine::State {
     return planner;
   }
 
-  void plan_inference() {
-    const cpu::Planner planner = plan_forward(network.last() + 1, inference);
-    inference.add_step({planner.output(network.layers.back().input)}, copy_into(result.features));
-    inference.add_barrier();
+  Program& inference_for(int images) {
+    const auto [entry, is_new] = inference.try_emplace(choose_team_layers(kernels, lanes, images));
+    Program& program = entry->second;
+    if (!is_new) return program;
+    const cpu::Planner planner = plan_forward(network.last() + 1, entry->first, program);
+    program.add_step({planner.output(network.layers.back().input)}, copy_into(result.features));
+    program.add_barrier();
+    return program;
   }
 
-  void plan_training(int first_layer) {
-    cpu::Planner planner = plan_forward(first_layer, training);
-    training.add_barrier();
-    backward_start = training.position();
+  Training& training_for(int images) {
+    const auto [entry, is_new] = training.try_emplace(choose_team_layers(kernels, lanes, images));
+    Training& plan = entry->second;
+    if (!is_new) return plan;
+    cpu::Planner planner = plan_forward(learning.value().first_layer, entry->first, plan.program);
+    plan.program.add_barrier();
+    plan.backward_start = plan.program.position();
     planner.add_backward([this](const Chunk& chunk, const Program::Data& data) {
       std::copy_n(output_gradient->row(chunk.first).data(), chunk.count * output_gradient->cols(),
                   data[0]);
     });
-    training.add_barrier();
-    gradient_stages = planner.gradient_stages();
+    plan.program.add_barrier();
+    plan.gradient_stages = planner.gradient_stages();
+    return plan;
   }
 
-  /// Starts combining what the peers have found for the layers that `stage` has finished.
-  void share(std::size_t stage, Peers& peers) {
-    for (int layer = network.last(); layer >= 0; --layer) {
-      if (gradient_stages[layer] != stage) continue;
-      for (std::size_t i = first_parameters[layer]; i < first_parameters[layer + 1]; ++i) {
-        cpu::Parameter& each = parameters[i];
-        const std::span values(each.learned() ? each.gradient(0) : each.values.data(),
-                               each.values.size());
-        if (each.learned()) {
-          gather_gradients(each);
-        } else {
-          for (float& statistic : values) statistic /= static_cast<float>(peers.count());
-        }
-        peers.start_sum(values);
+  /// Starts combining what the peers have found for a layer.
+  void share(int layer, Peers& peers) {
+    for (std::size_t i = first_parameters[layer]; i < first_parameters[layer + 1]; ++i) {
+      cpu::Parameter& each = parameters[i];
+      const std::span values(each.learned() ? each.gradient(0) : each.values.data(),
+                             each.values.size());
+      if (each.learned()) {
+        gather_gradients(each);
+      } else {
+        for (float& statistic : values) statistic /= static_cast<float>(peers.count());
       }
+      peers.start_sum(values);
     }
   }
 
@@ -149,8 +161,6 @@ struct Engine::State {
 Engine::Engine(const Network& network, const Weights& weights, std::optional<Learning> learning)
     : state_(new State{.network = network, .learning = learning}) {
   state_->make_kernels(weights);
-  state_->plan_inference();
-  if (learning) state_->plan_training(learning->first_layer);
 }
 
 Engine::Engine(Engine&&) noexcept = default;
@@ -165,7 +175,8 @@ Inference Engine::infer(const Batch& batch) {
   }
   const int count = state.accept(batch);
   state.result.features.resize(count, state.shapes[state.network.layers.back().input].size());
-  state.inference.run(state.lanes, count, 0, state.inference.position());
+  Program& program = state.inference_for(count);
+  program.run(state.workspace, count, 0, program.position());
   return std::move(state.result);
 }
 
@@ -174,20 +185,24 @@ const Rows& Engine::forward(const Batch& batch) {
   const Learning& learning = state.learning.value();
   state.dropout_key = (learning.seed << 32U) + state.steps;
   state.batches_seen = learning.fresh_statistics ? static_cast<double>(state.steps) : HUGE_VAL;
-  state.training.run(state.lanes, state.accept(batch), 0, state.backward_start);
+  const int count = state.accept(batch);
+  Training& training = state.training_for(count);
+  training.program.run(state.workspace, count, 0, training.backward_start);
   return state.result.outputs;
 }
 
 void Engine::backward(const Rows& output_gradient) {
   State& state = *state_;
-  for (int layer = 0; layer <= state.network.last(); ++layer) {
-    const auto& kernel = state.kernels[layer].main;
-    if (kernel && state.learns(state.network.layers[layer].input)) kernel->prepare_backward();
-  }
   state.output_gradient = &output_gradient;
-  for (std::size_t stage = state.backward_start; stage < state.training.position(); ++stage) {
-    state.training.run(state.lanes, static_cast<int>(output_gradient.rows()), stage, stage + 1);
-    if (Peers* peers = state.learning.value().peers) state.share(stage, *peers);
+  const auto count = static_cast<int>(output_gradient.rows());
+  Training& training = state.training_for(count);
+  Peers* peers = state.learning.value().peers;
+  int layer = state.network.last();
+  for (std::size_t stage = training.backward_start; stage < training.program.position(); ++stage) {
+    training.program.run(state.workspace, count, stage, stage + 1);
+    for (; peers && state.learns(layer) && training.gradient_stages[layer] <= stage; --layer) {
+      state.share(layer, *peers);
+    }
   }
 }
 
@@ -212,11 +227,13 @@ void Engine::restore(const Snapshot& snapshot) {
 }
 
 std::size_t Engine::training_bytes(int batch_size) const {
-  std::size_t floats = state_->training.floats_for(state_->lanes.size(), batch_size);
-  for (const cpu::Parameter& each : state_->parameters) {
+  State& state = *state_;
+  std::size_t floats = state.training_for(batch_size).program.floats_for(state.lanes, batch_size);
+  for (const cpu::Parameter& each : state.parameters) {
     // The backward pass keeps a second copy of learned weights, in a layout of its own.
-    floats += each.values.size() * (1 + each.learned() + each.gradients.size()) +
-              each.first_moment.size() + each.second_moment.size();
+    const std::size_t gradients = std::min<std::size_t>(each.gradients.size(), batch_size);
+    floats += each.values.size() * (1 + each.learned() + gradients) + each.first_moment.size() +
+              each.second_moment.size();
   }
   return floats * sizeof(float);
 }

@@ -124,7 +124,7 @@ void write_input(const Network& network, const Batch& batch, const Chunk& chunk,
     const auto& images = std::get<ImageBatch>(batch);
     write_image(network, images, index, input);
     if (images.mix.opacity == 0) continue;
-    float* next = chunk.lane.scratch.at_least(size);
+    float* next = chunk.lane().scratch.at_least(size);
     write_image(network, images, (index + 1) % images.images.size(), next);
     overlay(images.mix, network.input, next, input);
   }

@@ -13,15 +13,13 @@ class Kernel {
  public:
   virtual ~Kernel() = default;
 
-  /// How many images it needs at a time to run well, or 0 if any number will do.
+  /// How many images one lane needs at a time to run well, or 0 if any number will do. A kernel
+  /// that names a number can also split a chunk among a team, for when images are too few.
   virtual int chunk_size() const { return 0; }
 
   virtual void forward(const Chunk& chunk, const float* input, float* output) = 0;
 
-  /// Called once in each step, ahead of `backward`, if the input's gradient will be wanted.
-  virtual void prepare_backward() {}
-
-  /// Adds to the lane's gradient of the weights, and writes `input_gradient` unless it is null.
+  /// Adds to the team's gradients of the weights, and writes `input_gradient` unless it is null.
   virtual void backward(const Chunk& chunk, const float* input, const float* output_gradient,
                         float* input_gradient) = 0;
 };

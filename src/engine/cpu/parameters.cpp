@@ -22,7 +22,8 @@ Parameter& add(const LayerParameters& to, const std::string& part, const Layout&
   Parameter& parameter = to.all.emplace_back(name, tensor.dimensions, plain, layout, Buffer(size));
   reorder(plain, tensor.values.data(), layout, parameter.values.data());
   if (learned && to.learning_lanes > 0) {
-    for (int lane = 0; lane < to.learning_lanes; ++lane) parameter.gradients.emplace_back(size);
+    parameter.gradients.resize(to.learning_lanes);
+    parameter.gradients.front() = Buffer(size);
     parameter.first_moment = Buffer(size);
     if (to.optimiser == Optimiser::Kind::adamw) parameter.second_moment = Buffer(size);
   }
@@ -46,10 +47,17 @@ void for_state(Parameters& parameters, const Visit& visit) {
   }
 }
 
+void refresh_copies(const Parameter& parameter) {
+  for (const auto& [layout, copy] : parameter.copies) {
+    reorder(parameter.layout, parameter.values.data(), layout, copy.data());
+  }
+}
+
 /// Returns the size of the block.
 std::size_t gather_block(Parameter& parameter, std::size_t begin) {
   const std::size_t count = std::min(update_block, parameter.values.size() - begin);
   for (const Buffer& other : std::span(parameter.gradients).subspan(1)) {
+    if (!other.data()) continue;
     add_scaled(other.data() + begin, 1, count, parameter.gradient(0) + begin);
     std::fill_n(other.data() + begin, count, 0);
   }
@@ -75,6 +83,17 @@ void update_block_of(Parameter& parameter, std::size_t begin, const Optimiser& o
 
 }  // namespace
 
+const float* Parameter::values_in(const Layout& wanted) {
+  if (wanted == layout) return values.data();
+  const std::scoped_lock lock(copies_lock);
+  for (const auto& [own, copy] : copies) {
+    if (own == wanted) return copy.data();
+  }
+  float* copy = copies.emplace_back(wanted, floats_in(wanted)).second.data();
+  reorder(layout, values.data(), wanted, copy);
+  return copy;
+}
+
 Parameter& LayerParameters::weight(const Dimensions& dimensions, const Layout& layout) const {
   return add(*this, "weight", make_layout(dimensions, Order::oihw), layout, true);
 }
@@ -95,7 +114,7 @@ Weights export_gradients(const std::deque<Parameter>& parameters) {
   for (const Parameter& each : parameters) {
     if (!each.learned()) continue;
     const Buffer sum(each.values.size());
-    for (const Buffer& part : each.gradients) add_scaled(part.data(), 1, sum.size(), sum.data());
+    for (const Buffer& part : each.gradients) add_scaled(part.data(), 1, part.size(), sum.data());
     gradients[each.name] = export_tensor(each, sum);
   }
   return gradients;
@@ -117,6 +136,7 @@ void import_state(const Weights& state, std::deque<Parameter>& parameters) {
     }
     reorder(each.plain, given->second.values.data(), each.layout, buffer.data());
   });
+  std::ranges::for_each(parameters, refresh_copies);
 }
 
 void gather_gradients(Parameter& parameter) {
@@ -137,6 +157,9 @@ void optimise(std::deque<Parameter>& parameters, const Optimiser& optimiser, flo
     [[maybe_unused]] const FlushDenormals flush;
     update_block_of(*blocks[index].first, blocks[index].second, optimiser, learning_rate, step);
   });
+  for (const Parameter& parameter : parameters) {
+    if (parameter.learned()) refresh_copies(parameter);
+  }
 }
 
 }  // namespace cosen::cpu

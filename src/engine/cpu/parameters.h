@@ -2,7 +2,7 @@
 #pragma once
 
 #include <deque>
-#include <optional>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -20,15 +20,21 @@ struct Parameter {
   Layout plain;
   Layout layout;
   Buffer values;
-  /// One for each lane, or none if it is not learned.
+  /// One for each lane, or none if it is not learned. Those that no lane has used are empty.
   std::vector<Buffer> gradients;
   /// The optimiser's running means of the gradient and of its square.
   Buffer first_moment;
   Buffer second_moment;
   bool in_head = false;
+  /// The values again, for passes that want another layout.
+  std::deque<std::pair<Layout, Buffer>> copies;
+  std::mutex copies_lock;
 
-  float* gradient(int lane) const { return gradients[lane].data(); }
   bool learned() const { return !gradients.empty(); }
+  float* gradient(int lane) { return gradients[lane].at_least(values.size()); }
+
+  /// The values in a layout, kept up to date at the same address. Lanes may ask side by side.
+  const float* values_in(const Layout& wanted);
 };
 
 /// How one layer's kernels get their parameters.

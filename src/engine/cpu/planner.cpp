@@ -4,12 +4,25 @@ namespace cosen::cpu {
 
 using Data = Program::Data;
 
+std::vector<bool> choose_team_layers(std::span<const LayerKernels> kernels, int lanes, int images) {
+  // A team pays for meeting after each layer, which is worth it once a fifth of the lanes would
+  // idle.
+  const bool uneven = 4 * round_up(images, lanes) > 5 * images;
+  std::vector<bool> team_layers;
+  for (const LayerKernels& layer : kernels) {
+    const int wanted = layer.main && lanes > 1 ? layer.main->chunk_size() : 0;
+    team_layers.push_back(wanted > 0 && (uneven || 2 * images <= lanes * wanted));
+  }
+  return team_layers;
+}
+
 Planner::Planner(const Network& network, std::span<LayerKernels> kernels, int first_learning,
-                 Program& program)
+                 std::vector<bool> team_layers, Program& program)
     : network_(network),
       shapes_(network),
       kernels_(kernels),
       first_learning_(first_learning),
+      team_layers_(std::move(team_layers)),
       program_(program),
       recalled_(kernels.size(), Program::none),
       gradients_(kernels.size(), Program::none),
@@ -23,6 +36,14 @@ void Planner::add_forward(Program::Work write_input) {
   outputs_.push_back(new_value(Network::source));
   program_.add_step({outputs_.back()}, std::move(write_input));
   for (int layer = 0; layer <= network_.last(); ++layer) outputs_.push_back(add_layer(layer));
+}
+
+void Planner::add_main_step(int layer, std::vector<Value> values, Program::Work work) {
+  if (team_layers_[layer]) {
+    program_.add_team_step(std::move(values), std::move(work));
+  } else {
+    program_.add_step(std::move(values), std::move(work), kernels_[layer].main->chunk_size());
+  }
 }
 
 Planner::Value Planner::add_layer(int layer) {
@@ -40,11 +61,13 @@ Planner::Value Planner::add_layer(int layer) {
     return input;
   }
   const Value result = new_value(layer);
-  const auto work = [&](const Chunk& chunk, const Data& d) {
+  add_main_step(layer, {input, result}, [&](const Chunk& chunk, const Data& d) {
     kernels.main->forward(chunk, d[0], d[1]);
-    kernels.bias->apply(chunk, d[1]);
-  };
-  program_.add_step({input, result}, work, kernels.main->chunk_size());
+  });
+  if (kernels.bias->has_bias() || network_.layers[layer].relu) {
+    program_.add_step({result},
+                      [&](const Chunk& chunk, const Data& d) { kernels.bias->apply(chunk, d[0]); });
+  }
   return result;
 }
 
@@ -82,12 +105,15 @@ void Planner::add_backward(Program::Work write_gradient) {
 void Planner::add_layer_backward(int layer, Value gradient) {
   const int input = network_.layers[layer].input;
   const Value input_gradient = learns(input) ? new_value(input) : Program::none;
-  const auto work = [&kernels = kernels_[layer]](const Chunk& chunk, const Data& d) {
-    kernels.bias->add_gradient(chunk, d[1]);
-    kernels.main->backward(chunk, d[0], d[1], d[2]);
-  };
-  program_.add_step({recall(input), gradient, input_gradient}, work,
-                    kernels_[layer].main->chunk_size());
+  LayerKernels& kernels = kernels_[layer];
+  if (kernels.bias->has_bias()) {
+    program_.add_step({gradient}, [&](const Chunk& chunk, const Data& d) {
+      kernels.bias->add_gradient(chunk, d[0]);
+    });
+  }
+  add_main_step(
+      layer, {recall(input), gradient, input_gradient},
+      [&](const Chunk& chunk, const Data& d) { kernels.main->backward(chunk, d[0], d[1], d[2]); });
   gradient_stages_[layer] = program_.position();
   send_gradient(input, input_gradient);
 }

@@ -17,13 +17,16 @@ struct LayerKernels {
   std::optional<BiasKernel> bias;
 };
 
+/// For each layer, whether all lanes should work on it together, given a batch's size.
+std::vector<bool> choose_team_layers(std::span<const LayerKernels> kernels, int lanes, int images);
+
 class Planner {
  public:
   using Value = Program::Value;
 
   /// Layers from `first_learning` on run as in training. The kernels must outlive the program.
   Planner(const Network& network, std::span<LayerKernels> kernels, int first_learning,
-          Program& program);
+          std::vector<bool> team_layers, Program& program);
 
   /// Adds the forward pass. `write_input` fills its one value with the network's input.
   void add_forward(Program::Work write_input);
@@ -41,6 +44,7 @@ class Planner {
   Value new_value(int layer) { return program_.add_value(shapes_[layer].size()); }
   std::optional<int> shortcut(int layer) const;
 
+  void add_main_step(int layer, std::vector<Value> values, Program::Work work);
   Value add_layer(int layer);
   Value add_normalising(int layer);
 
@@ -53,6 +57,7 @@ class Planner {
   Shapes shapes_;
   std::span<LayerKernels> kernels_;
   int first_learning_;
+  std::vector<bool> team_layers_;
   Program& program_;
   std::vector<Value> outputs_;
   /// For the backward pass, by layer: the output if it has been computed again, and its gradient.

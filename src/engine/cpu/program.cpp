@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/parallel.h"
-#include "engine/cpu/flush_denormals.h"
-
 namespace cosen::cpu {
 namespace {
 
@@ -25,6 +22,10 @@ class Arena {
     return offset;
   }
 
+  void prolong(std::size_t offset, int last) {
+    std::ranges::find(claims_, offset, &Claim::begin)->last = last;
+  }
+
   std::size_t size() const { return size_; }
 
  private:
@@ -38,6 +39,10 @@ class Arena {
 };
 
 }  // namespace
+
+Workspace::Workspace(int lane_count) : lanes(lane_count) {
+  for (int index = 0; index < lane_count; ++index) lanes[index].index = index;
+}
 
 Program::Value Program::add_value(std::size_t floats_per_image) {
   values_.push_back({.floats_per_image = floats_per_image});
@@ -66,6 +71,13 @@ void Program::add_step(std::vector<Value> values, Work work, int chunk_size) {
   ++steps_;
 }
 
+void Program::add_team_step(std::vector<Value> values, Work work) {
+  if (!stages_.back().steps.empty()) add_barrier();
+  add_step(std::move(values), std::move(work));
+  stages_.back().for_team = true;
+  add_barrier();
+}
+
 void Program::add_barrier(std::function<void(int)> then) {
   stages_.back().then = std::move(then);
   stages_.emplace_back();
@@ -77,12 +89,31 @@ Program::Placement Program::place(int images) const {
   std::vector<std::size_t> offsets(values_.size());
   for (int index = 0; const Stage& stage : stages_) {
     const int chunk = std::clamp(stage.chunk_size, 1, images);
+    std::vector<Value> ending;
     for (const Value value : stage.values) {
       const Storage& v = values_[value];
-      if (v.first_stage != index) continue;
-      offsets[value] = v.local()
-                           ? local.claim(v.floats_per_image * chunk, v.first_step, v.last_step)
-                           : shared.claim(v.floats_per_image * images, v.first_stage, v.last_stage);
+      if (v.first_stage != index) {
+        if (v.last_stage == index) ending.push_back(value);
+        continue;
+      }
+      if (v.local()) {
+        const int count = stage.for_team ? images : chunk;
+        offsets[value] = local.claim(v.floats_per_image * count, v.first_step, v.last_step);
+        continue;
+      }
+      // The best place is that of a value which the chunk has just finished with: it is in the
+      // cache.
+      const auto vacant = std::ranges::find_if(ending, [&](Value old) {
+        return values_[old].floats_per_image == v.floats_per_image &&
+               values_[old].last_step < v.first_step;
+      });
+      if (vacant == ending.end()) {
+        offsets[value] = shared.claim(v.floats_per_image * images, index, v.last_stage);
+        continue;
+      }
+      offsets[value] = offsets[*vacant];
+      shared.prolong(offsets[value], v.last_stage);
+      ending.erase(vacant);
     }
     ++index;
   }
@@ -94,51 +125,54 @@ std::size_t Program::floats_for(int lanes, int images) const {
   return placement.shared_floats + lanes * placement.local_floats;
 }
 
-void Program::allocate(int lanes, int images) {
-  placement_ = place(images);
-  shared_memory_.at_least(placement_.shared_floats);
-  local_memory_.resize(lanes);
-  for (Buffer& memory : local_memory_) memory.at_least(placement_.local_floats);
-}
-
-float* Program::locate(Value value, const Chunk& chunk) const {
-  if (value == none) return nullptr;
-  const Storage& storage = values_[value];
-  const std::size_t offset = placement_.offsets[value];
-  if (storage.local()) return local_memory_[chunk.lane.index].data() + offset;
-  return shared_memory_.data() + offset + storage.floats_per_image * chunk.first;
-}
-
-void Program::run_lane(const Stage& stage, Lane& lane, int begin, int end) const {
-  const int size = std::max(stage.chunk_size, 1);
-  for (int first = begin; first < end; first += size) {
-    const Chunk chunk{lane, first, std::min(size, end - first)};
-    const Chunk next{lane, first + size, std::min(size, end - first - size)};
-    lane.lookahead.restart();
-    for (const Value value : stage.values) {
-      if (next.count <= 0 || values_[value].local()) continue;
-      lane.lookahead.add({locate(value, next), values_[value].floats_per_image * next.count});
-    }
-    for (const Step& step : stage.steps) {
-      Data data{};
-      std::ranges::transform(step.values, data.begin(), [&](Value v) { return locate(v, chunk); });
-      step.work(chunk, data);
-    }
+void Program::run_chunk(const Stage& stage, const Chunk& chunk, float* shared) const {
+  float* local = chunk.lane().local.at_least(placement_.local_floats);
+  const auto locate = [&](Value value) -> float* {
+    if (value == none) return nullptr;
+    const Storage& storage = values_[value];
+    return (storage.local() ? local : shared + storage.floats_per_image * chunk.first) +
+           placement_.offsets[value];
+  };
+  for (const Step& step : stage.steps) {
+    Data data{};
+    std::ranges::transform(step.values, data.begin(), locate);
+    step.work(chunk, data);
   }
 }
 
-void Program::run(std::span<Lane> lanes, int images, std::size_t begin, std::size_t end) {
-  const int lane_count = static_cast<int>(lanes.size());
+void Program::run_lane(const Stage& stage, const Chunk& part, float* shared) const {
+  const int size = std::max(stage.chunk_size, 1);
+  const int end = part.first + part.count;
+  Lookahead& lookahead = part.lane().lookahead;
+  for (int first = part.first; first < end; first += size) {
+    const int next = first + size;
+    lookahead.restart();
+    for (const Value value : stage.values) {
+      if (next >= end || values_[value].local()) continue;
+      const std::size_t floats = values_[value].floats_per_image;
+      lookahead.add({shared + placement_.offsets[value] + floats * next,
+                     floats * std::min(size, end - next)});
+    }
+    run_chunk(stage, {part.team, first, std::min(size, end - first)}, shared);
+  }
+}
+
+void Program::run(Workspace& workspace, int images, std::size_t begin, std::size_t end) {
   if (images == 0) return;
-  if (images > placement_.images) allocate(lane_count, images);
-  const int part = divide_up(images, lane_count);
+  if (images > placement_.images) placement_ = place(images);
+  float* shared = workspace.shared.at_least(placement_.shared_floats);
+  const std::span<Lane> lanes = workspace.lanes;
+  const int part = divide_up(images, static_cast<int>(lanes.size()));
+  const ThreadLimit one_for_each_lane(static_cast<int>(lanes.size()));
   for (const Stage& stage : std::span(stages_).subspan(begin, end - begin)) {
-    parallel_for(divide_up(images, part), [&](std::size_t index) {
-      const ThreadLimit no_threads_within_kernels(1);
-      [[maybe_unused]] const FlushDenormals flush;
-      Lane& lane = lanes[index];
-      run_lane(stage, lane, lane.index * part, std::min(images, (lane.index + 1) * part));
-    });
+    if (stage.for_team) {
+      run_chunk(stage, {lanes, 0, images}, shared);
+    } else if (!stage.steps.empty()) {
+      for_lanes(lanes.first(divide_up(images, part)), [&](Lane& lane) {
+        const int first = lane.index * part;
+        run_lane(stage, {{&lane, 1}, first, std::min(part, images - first)}, shared);
+      });
+    }
     if (stage.then) stage.then(images);
   }
 }

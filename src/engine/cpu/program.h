@@ -3,7 +3,8 @@
 /// A layer at a time over a whole batch leaves small networks waiting for memory. Instead each
 /// thread takes a chunk of a few images through a whole stage of steps while it is in the cache,
 /// and threads meet only where the mathematics demands it: at batch norm's statistics. Kernels are
-/// therefore plain single-threaded code, and all fusion of layers happens here.
+/// therefore plain single-threaded code, and all fusion of layers happens here. Where images are
+/// too few to go round, a layer is a stage of its own, and its kernel splits it among all threads.
 #pragma once
 
 #include <array>
@@ -14,6 +15,15 @@
 #include "engine/cpu/chunk.h"
 
 namespace cosen::cpu {
+
+/// The memory that programs run in, one at a time.
+struct Workspace {
+  std::vector<Lane> lanes;
+  /// For the values that pass from one stage to another.
+  Buffer shared;
+
+  explicit Workspace(int lane_count);
+};
 
 class Program {
  public:
@@ -30,6 +40,9 @@ class Program {
   /// `chunk_size` is how many images the step needs at a time to run well, or 0 if any will do.
   void add_step(std::vector<Value> values, Work work, int chunk_size = 0);
 
+  /// A step that gets the whole batch as one chunk, with all lanes as its team.
+  void add_team_step(std::vector<Value> values, Work work);
+
   /// Waits for the whole batch to get this far, then calls `then` with the batch's size.
   void add_barrier(std::function<void(int)> then = {});
 
@@ -37,7 +50,7 @@ class Program {
   std::size_t position() const { return stages_.size() - 1; }
 
   /// Takes `images` images through the stages from `begin` up to `end`.
-  void run(std::span<Lane> lanes, int images, std::size_t begin, std::size_t end);
+  void run(Workspace& workspace, int images, std::size_t begin, std::size_t end);
 
   /// The floats of memory that `run` takes.
   std::size_t floats_for(int lanes, int images) const;
@@ -51,6 +64,7 @@ class Program {
   struct Stage {
     std::vector<Step> steps;
     int chunk_size = 0;
+    bool for_team = false;
     std::function<void(int)> then;
     /// All that its steps name, once each.
     std::vector<Value> values;
@@ -76,16 +90,13 @@ class Program {
   };
 
   Placement place(int images) const;
-  void allocate(int lanes, int images);
-  float* locate(Value value, const Chunk& chunk) const;
-  void run_lane(const Stage& stage, Lane& lane, int begin, int end) const;
+  void run_chunk(const Stage& stage, const Chunk& chunk, float* shared) const;
+  void run_lane(const Stage& stage, const Chunk& part, float* shared) const;
 
   std::vector<Stage> stages_{1};
   std::vector<Storage> values_;
   int steps_ = 0;
   Placement placement_;
-  Buffer shared_memory_;
-  std::vector<Buffer> local_memory_;
 };
 
 }  // namespace cosen::cpu

@@ -85,13 +85,17 @@ HWY_FLATTEN void sum_channels(Centred a, Centred b, Extent extent, double* sums,
                const auto b_centre = LoadU(d, b.centre + c);
                auto sum = Zero(d);
                auto product = Zero(d);
+               // Two products take turns, so that neither waits for its last addition.
+               auto other_product = Zero(d);
+#pragma GCC unroll 2
                for (std::size_t i = begin; i < end; i += extent.channels) {
                  const auto value = Sub(LoadU(d, a.values + i), a_centre);
                  sum = Add(sum, value);
                  product = MulAdd(value, Sub(LoadU(d, b.values + i), b_centre), product);
+                 std::swap(product, other_product);
                }
                add_lanes(d, sum, sums + c);
-               add_lanes(d, product, products + c);
+               add_lanes(d, Add(product, other_product), products + c);
              });
 }
 

@@ -5,6 +5,7 @@
 /// output's gradient. Filters are transformed anew for each block of tiles: stored, they would be
 /// four times as large and drive everything else out of the cache.
 #include <algorithm>
+#include <cstdlib>
 
 #include "engine/cpu/kernel.h"
 #include "engine/cpu/winograd_planes.h"
@@ -16,42 +17,55 @@ namespace {
 constexpr int panel_groups = 2;
 constexpr int depth_groups = Planes::most_rows / group_size;
 
-/// Fewer tiles do not pay for transforming the filters, and more leave the second-level cache.
-constexpr int block_tiles = Planes::most_rows / 2;
-
 int groups_of(Shape shape) { return divide_up(shape.channels, group_size); }
 
 int tiles_of(Shape shape) {
   return divide_up(shape.height, tile_side) * divide_up(shape.width, tile_side);
 }
 
-/// Calls `visit(first, count)` for each piece of at most `size` out of `total`.
-template <typename Visit>
-void for_pieces(int total, int size, const Visit& visit) {
-  for (int first = 0; first < total; first += size) visit(first, std::min(size, total - first));
-}
+/// A stretch of tiles or of channel groups.
+struct Range {
+  int first = 0;
+  int count = 0;
 
-/// A block of tiles on its way from one side of the convolution to the other.
-class Block {
- public:
-  Block(Lane& lane, Shape from, Shape to, int first_tile, int tiles, const float* maps)
-      : lane_(lane),
-        to_(to),
-        first_tile_(first_tile),
-        source_{lane.scratch.at_least((groups_of(from) + 2 * panel_groups) * Planes::group_stride),
-                tiles, groups_of(from)},
-        panel_(source_.some_groups(source_.groups, panel_groups)),
-        filters_(panel_.some_groups(panel_groups, panel_groups).data) {
-    steps_.transform_input(maps, {from, first_tile}, source_);
+  /// One of `parts` nearly equal parts, made of whole units.
+  Range part(int index, int parts, int unit) const {
+    const auto edge = [&](int i) {
+      return std::min(divide_up(count, unit) * i / parts * unit, count);
+    };
+    return {first + edge(index), edge(index + 1) - edge(index)};
   }
 
-  void convolve(float* filters, bool flipped, float* maps) const {
-    for_pieces(groups_of(to_), panel_groups, [&](int output, int outputs) {
+  /// Calls `visit(first, count)` for each piece of at most `size`.
+  template <typename Visit>
+  void for_pieces(int size, const Visit& visit) const {
+    for (int done = 0; done < count; done += size)
+      visit(first + done, std::min(size, count - done));
+  }
+};
+
+/// A block of tiles on its way from one side of the convolution to some groups of the other.
+class Block {
+ public:
+  Block(Lane& lane, Shape from, Shape to, Range tiles, Range groups, const float* maps)
+      : lane_(lane),
+        to_(to),
+        first_tile_(tiles.first),
+        groups_(groups),
+        source_{lane.scratch.at_least((groups_of(from) + 2 * panel_groups) * Planes::group_stride),
+                tiles.count, groups_of(from)},
+        panel_(source_.some_groups(source_.groups, panel_groups)),
+        filters_(panel_.some_groups(panel_groups, panel_groups).data) {
+    steps_.transform_input(maps, {from, first_tile_}, source_);
+  }
+
+  void convolve(const float* filters, bool flipped, float* maps) const {
+    groups_.for_pieces(panel_groups, [&](int output, int outputs) {
       const Planes panel = panel_.some_groups(0, outputs);
-      for_pieces(source_.groups, depth_groups, [&](int input, int inputs) {
+      Range{0, source_.groups}.for_pieces(depth_groups, [&](int input, int inputs) {
         const Planes planes = filter_planes(inputs, outputs);
         steps_.transform_filters(
-            {filters, source_.groups, input * group_size, output * group_size, flipped}, planes);
+            filters, {source_.groups, input * group_size, output * group_size, flipped}, planes);
         steps_.multiply(source_.some_groups(input, inputs), planes, input > 0, panel,
                         lane_.lookahead);
       });
@@ -61,15 +75,15 @@ class Block {
 
   /// For a block made from the output's gradient.
   void add_filter_gradient(const float* input_maps, float* gradient) const {
-    for_pieces(groups_of(to_), panel_groups, [&](int input, int inputs) {
+    groups_.for_pieces(panel_groups, [&](int input, int inputs) {
       const Planes panel = panel_.some_groups(0, inputs);
       steps_.transform_output(input_maps, {to_, first_tile_, input * group_size}, panel);
-      for_pieces(source_.groups, panel_groups, [&](int output, int outputs) {
+      Range{0, source_.groups}.for_pieces(panel_groups, [&](int output, int outputs) {
         const Planes planes = filter_planes(inputs, outputs);
         steps_.multiply_transposed(panel, source_.some_groups(output, outputs), planes,
                                    lane_.lookahead);
         steps_.add_to_filters(
-            planes, {gradient, groups_of(to_), input * group_size, output * group_size, true});
+            planes, {groups_of(to_), input * group_size, output * group_size, true}, gradient);
       });
     });
   }
@@ -83,9 +97,22 @@ class Block {
   Lane& lane_;
   Shape to_;
   int first_tile_;
+  Range groups_;
   Planes source_;
   Planes panel_;
   float* filters_;
+};
+
+/// How a team shares a chunk: by tiles as far as whole blocks go, and then by channel groups. Lanes
+/// in one row have the same tiles, and fill different parts of one gradient.
+struct Grid {
+  int rows;
+  int columns;
+
+  Grid(int lanes, int blocks) : rows(std::clamp(blocks, 1, lanes)) {
+    while (lanes % rows != 0) --rows;
+    columns = lanes / rows;
+  }
 };
 
 class Winograd final : public Kernel {
@@ -93,48 +120,69 @@ class Winograd final : public Kernel {
   explicit Winograd(const Site& site)
       : input_(site.input),
         output_(site.output),
-        weight_(
-            site.parameters.weight(dimensions(), make_layout(dimensions(), Order::OIhw16i16o))) {}
+        weight_(site.parameters.weight(dimensions(), make_layout(dimensions(), Order::OIhw16i16o))),
+        transposed_(make_layout(dimensions(), Order::IOhw16o16i)) {}
 
-  int chunk_size() const override { return divide_up(block_tiles, tiles_of(input_)); }
+  int chunk_size() const override { return divide_up(block_tiles(), tiles_of(input_)); }
 
   void forward(const Chunk& chunk, const float* input, float* output) override {
-    for_blocks(chunk, [&](int first, int tiles) {
-      const Block block(chunk.lane, input_, output_, first, tiles, input);
+    for_blocks(chunk, input_, output_, input, [&](const Block& block, int /*row*/) {
       block.convolve(weight_.values.data(), false, output);
     });
   }
 
-  void prepare_backward() override {
-    reorder(weight_.layout, weight_.values.data(), make_layout(dimensions(), Order::IOhw16o16i),
-            transposed_.at_least(weight_.values.size()));
-  }
-
   void backward(const Chunk& chunk, const float* input, const float* output_gradient,
                 float* input_gradient) override {
-    for_blocks(chunk, [&](int first, int tiles) {
-      const Block block(chunk.lane, output_, input_, first, tiles, output_gradient);
-      block.add_filter_gradient(input, weight_.gradient(chunk.lane.index));
-      if (input_gradient) block.convolve(transposed_.data(), true, input_gradient);
+    const auto gradient = [&](int row) { return weight_.gradient(chunk.team[row].index); };
+    // A gradient is made on first use, which the lanes of a row must not race for.
+    for (int row = 0; row < grid_for(chunk).rows; ++row) gradient(row);
+    const float* filters = input_gradient ? weight_.values_in(transposed_) : nullptr;
+    for_blocks(chunk, output_, input_, output_gradient, [&](const Block& block, int row) {
+      block.add_filter_gradient(input, gradient(row));
+      if (filters) block.convolve(filters, true, input_gradient);
     });
   }
 
  private:
   Dimensions dimensions() const { return {output_.channels, input_.channels, 3, 3}; }
 
-  /// Splits a chunk's tiles evenly, so that no block is left with too few to pay for its filters.
-  template <typename Visit>
-  void for_blocks(const Chunk& chunk, const Visit& visit) const {
-    const int tiles = chunk.count * tiles_of(input_);
-    const int blocks = std::max(1, tiles / block_tiles);
-    constexpr int rows_in_registers = 8;
-    for_pieces(tiles, round_up(divide_up(tiles, blocks), rows_in_registers), visit);
+  /// More tiles pay better for transforming the filters, and fewer leave room in the second-level
+  /// cache for the maps around them.
+  int block_tiles() const {
+    constexpr int wide = 64;
+    return input_.channels >= wide ? Planes::most_rows : Planes::most_rows / 2;
   }
+
+  Grid grid_for(const Chunk& chunk) const {
+    return {static_cast<int>(chunk.team.size()),
+            chunk.count * tiles_of(input_) / (Planes::most_rows / 2)};
+  }
+
+  /// Calls `visit(block, row)` on the team's threads. Tiles are split evenly, so that no block is
+  /// left with too few to pay for its filters.
+  template <typename Visit>
+  void for_blocks(const Chunk& chunk, Shape from, Shape to, const float* maps,
+                  const Visit& visit) const {
+    const Grid grid = grid_for(chunk);
+    for_lanes(chunk.team, [&](Lane& lane) {
+      const auto [row, column] = std::div(lane.index - chunk.lane().index, grid.columns);
+      const Range tiles = Range{0, chunk.count * tiles_of(input_)}.part(row, grid.rows, row_unit);
+      const Range groups = Range{0, groups_of(to)}.part(column, grid.columns, 1);
+      const int blocks =
+          std::max(tiles.count / block_tiles(), divide_up(tiles.count, Planes::most_rows));
+      for (int block = 0; block < blocks && groups.count > 0; ++block) {
+        visit(Block(lane, from, to, tiles.part(block, blocks, row_unit), groups, maps), row);
+      }
+    });
+  }
+
+  /// Products take rows in multiples of this.
+  static constexpr int row_unit = 4;
 
   Shape input_;
   Shape output_;
   Parameter& weight_;
-  Buffer transposed_;
+  Layout transposed_;
 };
 
 }  // namespace

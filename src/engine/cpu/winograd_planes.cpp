@@ -142,7 +142,7 @@ HWY_FLATTEN void restore_output(const Planes& planes, const Tiles& tiles, float*
   });
 }
 
-/// Calls `visit(tap, cell)` for each vector of filters, where `tap(y, x)` points at one tap.
+/// Calls `visit(tap, cell)` for each vector of filters, where `tap(y, x)` is one tap's offset.
 template <typename Visit>
 HWY_INLINE void for_filters(Filters filters, Planes planes, const Visit& visit) {
   constexpr std::ptrdiff_t tap_size = group_size * group_size;
@@ -153,25 +153,26 @@ HWY_INLINE void for_filters(Filters filters, Planes planes, const Visit& visit) 
       const int input = filters.first_input + row;
       const int output = filters.first_output + column;
       const int block = output / group_size * filters.input_groups + input / group_size;
-      float* first = filters.data + (block * taps + (filters.flipped ? taps - 1 : 0)) * tap_size +
-                     input % group_size * group_size + output % group_size;
+      const std::ptrdiff_t first = (block * taps + (filters.flipped ? taps - 1 : 0)) * tap_size +
+                                   input % group_size * group_size + output % group_size;
       visit([=](int y, int x) { return first + (y * 3 + x) * tap_stride; },
             planes.cell(row, column));
     }
   }
 }
 
-HWY_FLATTEN void transform_filters(const Filters& filters, const Planes& planes) {
-  for_filters(filters, planes, [](auto tap, float* cell) HWY_ATTR {
-    transform_tile<FromFilter>([&](int y, int x) HWY_ATTR { return Load(Tag(), tap(y, x)); },
+HWY_FLATTEN void transform_filters(const float* taps, const Filters& filters,
+                                   const Planes& planes) {
+  for_filters(filters, planes, [=](auto tap, float* cell) HWY_ATTR {
+    transform_tile<FromFilter>([&](int y, int x) HWY_ATTR { return Load(Tag(), taps + tap(y, x)); },
                                plane_writer(cell));
   });
 }
 
-HWY_FLATTEN void add_to_filters(const Planes& planes, const Filters& filters) {
-  for_filters(filters, planes, [](auto tap, float* cell) HWY_ATTR {
+HWY_FLATTEN void add_to_filters(const Planes& planes, const Filters& filters, float* taps) {
+  for_filters(filters, planes, [=](auto tap, float* cell) HWY_ATTR {
     transform_tile<ToFilter>(plane_reader(cell), [&](int y, int x, Vec value) HWY_ATTR {
-      Store(Add(Load(Tag(), tap(y, x)), value), Tag(), tap(y, x));
+      Store(Add(Load(Tag(), taps + tap(y, x)), value), Tag(), taps + tap(y, x));
     });
   });
 }
@@ -180,11 +181,11 @@ HWY_FLATTEN void add_to_filters(const Planes& planes, const Filters& filters) {
 /// product runs over `a`'s groups of columns or, transposed, over its rows.
 template <bool Transposed, int Rows, int Vectors>
 HWY_INLINE void multiply_block(Planes a, const float* b, bool add, float* product) {
-  constexpr int row_step = Transposed ? 1 : group_size;
-  constexpr int depth_step = Transposed ? group_size : 1;
+  constexpr int row_step = Transposed ? 1 : Planes::row_stride;
+  constexpr int depth_step = Transposed ? Planes::row_stride : 1;
   constexpr std::ptrdiff_t next_vector = Planes::offset_of(lanes);
   const auto cell = [&](int i) {
-    return product + i / Vectors * group_size + i % Vectors * next_vector;
+    return product + i / Vectors * Planes::row_stride + i % Vectors * next_vector;
   };
   Line<Rows * Vectors> sums;
 #pragma GCC unroll 16
@@ -193,7 +194,7 @@ HWY_INLINE void multiply_block(Planes a, const float* b, bool add, float* produc
     const float* factors = a.data + group * Planes::group_stride;
 #pragma GCC unroll 4
     for (int k = 0; k < (Transposed ? a.rows : group_size);
-         ++k, factors += depth_step, b += group_size) {
+         ++k, factors += depth_step, b += Planes::row_stride) {
 #pragma GCC unroll 16
       for (int i = 0; i < Rows * Vectors; ++i) {
         const Vec row = Load(Tag(), b + i % Vectors * next_vector);
@@ -210,16 +211,21 @@ template <bool Transposed, int Vectors>
 HWY_NOINLINE void multiply_strip(Planes a, Planes b, bool add, Planes product, int column,
                                  Lookahead& ahead) {
   // As many rows as the registers hold. Transposed, a block must not straddle two groups.
-  constexpr int narrow_rows = Transposed ? 4 : 6;
+  constexpr int few_rows = 4;
+  constexpr int narrow_rows = Transposed ? few_rows : 6;
   constexpr int block_rows = lanes == group_size ? 16 / Vectors : narrow_rows;
-  for (std::ptrdiff_t plane = 0; plane < Planes::group_stride; plane += Planes::plane_stride) {
-    for (int row = 0; row < product.rows; row += block_rows) {
+  for (int plane = 0; plane < plane_count * Planes::plane_stride; plane += Planes::plane_stride) {
+    const auto block = [&]<int Rows>(int row) HWY_ATTR {
       ahead.fetch_some();
       const Planes rows_of_a{(Transposed ? a.cell(0, row) : a.cell(row, 0)) + plane, a.rows,
                              a.groups};
-      multiply_block<Transposed, block_rows, Vectors>(rows_of_a, b.cell(0, column) + plane, add,
-                                                      product.cell(row, column) + plane);
-    }
+      multiply_block<Transposed, Rows, Vectors>(rows_of_a, b.cell(0, column) + plane, add,
+                                                product.cell(row, column) + plane);
+      return Rows;
+    };
+    int row = 0;
+    while (row + block_rows <= product.rows) row += block.template operator()<block_rows>(row);
+    while (row < product.rows) row += block.template operator()<few_rows>(row);
   }
 }
 

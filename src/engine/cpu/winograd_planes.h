@@ -15,13 +15,16 @@ inline constexpr int plane_count = 36;
 /// Channels are handled in groups that fill a cache line.
 inline constexpr int group_size = line_floats;
 
-/// 36 matrices, stored as [group of columns][plane][row][column in the group].
+/// 36 matrices, stored as [group of columns][row][plane][column in the group]. The transforms,
+/// which wait for memory, then walk it in order; the products have time to jump about.
 struct Planes {
   static constexpr int most_rows = 64;
   /// Fixed strides put a tile's 36 addresses into the instructions. The spare rows take the overrun
-  /// of a product's last block, and their odd number spreads the planes over all cache sets.
-  static constexpr std::ptrdiff_t plane_stride = (most_rows + 3) * group_size;
-  static constexpr std::ptrdiff_t group_stride = plane_count * plane_stride;
+  /// of a product's last block, and odd numbers of lines spread rows and groups over all cache
+  /// sets.
+  static constexpr std::ptrdiff_t plane_stride = group_size;
+  static constexpr std::ptrdiff_t row_stride = (plane_count + 1) * plane_stride;
+  static constexpr std::ptrdiff_t group_stride = (most_rows + 3) * row_stride;
 
   float* data = nullptr;
   int rows = 0;
@@ -31,7 +34,7 @@ struct Planes {
   static constexpr std::ptrdiff_t offset_of(int column) {
     return column / group_size * group_stride + column % group_size;
   }
-  float* cell(int row, int column) const { return data + offset_of(column) + row * group_size; }
+  float* cell(int row, int column) const { return data + offset_of(column) + row * row_stride; }
   Planes some_groups(int first, int count) const {
     return {data + first * group_stride, rows, count};
   }
@@ -48,7 +51,6 @@ struct Tiles {
 /// Where planes lie in filters stored as [output group][input group][tap][input][output]. Rows are
 /// input channels, and columns output channels.
 struct Filters {
-  float* data = nullptr;
   int input_groups = 0;
   int first_input = 0;
   int first_output = 0;
@@ -63,8 +65,8 @@ struct WinogradSteps {
   void (*restore_output)(const Planes& planes, const Tiles& tiles, float* maps);
   void (*transform_output)(const float* maps, const Tiles& tiles, const Planes& planes);
   /// 3x3 filters to planes, and the transpose of that, which adds to the filters.
-  void (*transform_filters)(const Filters& filters, const Planes& planes);
-  void (*add_to_filters)(const Planes& planes, const Filters& filters);
+  void (*transform_filters)(const float* taps, const Filters& filters, const Planes& planes);
+  void (*add_to_filters)(const Planes& planes, const Filters& filters, float* taps);
   /// In each plane, `product = a b`, or `product += a b`.
   void (*multiply)(const Planes& a, const Planes& b, bool add, const Planes& product, Lookahead&);
   /// In each plane, `product = a' b`.
