@@ -45,6 +45,8 @@ const std::vector<Case> cases{
     convolving("WinogradPartGroups", {8, 15, 27}, 1, {45}),
     convolving("WinogradManyChannels", {4, 4, 80}, 3, {112}),
     convolving("WinogradManyTiles", {35, 33, 16}, 1, {16}),
+    convolving("WinogradAnImageForEachLane", {30, 31, 32}, 6, {16}),
+    convolving("StridedAnImageForEachLane", {47, 45, 3}, 6, {4, 3, 2}),
     convolving("FewChannels", {9, 5, 3}, 3, {5}),
     convolving("Strided", {9, 10, 16}, 5, {24, 3, 2}),
     convolving("StridedPointwise", {7, 7, 20}, 3, {33, 1, 2}),

@@ -17,6 +17,9 @@ namespace {
 constexpr int panel_groups = 2;
 constexpr int depth_groups = Planes::most_rows / group_size;
 
+/// A block with fewer does not pay for transforming the filters.
+constexpr int fewest_tiles = Planes::most_rows / 2;
+
 int groups_of(Shape shape) { return divide_up(shape.channels, group_size); }
 
 int tiles_of(Shape shape) {
@@ -52,16 +55,22 @@ class Block {
         to_(to),
         first_tile_(tiles.first),
         groups_(groups),
-        source_{lane.scratch.at_least((groups_of(from) + 2 * panel_groups) * Planes::group_stride),
+        source_{lane.scratch.at_least((groups_of(from) + 2 * panel_groups) * Planes::group_stride +
+                                      Planes::plane_stride) +
+                    Planes::plane_stride,
                 tiles.count, groups_of(from)},
         panel_(source_.some_groups(source_.groups, panel_groups)),
         filters_(panel_.some_groups(panel_groups, panel_groups).data) {
     steps_.transform_input(maps, {from, first_tile_}, source_);
   }
 
+  /// Uses the block up.
   void convolve(const float* filters, bool flipped, float* maps) const {
+    // A single product can overwrite each plane that it has finished with, which is in the cache.
+    const bool in_place =
+        groups_.count <= std::min(panel_groups, source_.groups) && source_.groups <= depth_groups;
     groups_.for_pieces(panel_groups, [&](int output, int outputs) {
-      const Planes panel = panel_.some_groups(0, outputs);
+      const Planes panel = (in_place ? source_.shifted() : panel_).some_groups(0, outputs);
       Range{0, source_.groups}.for_pieces(depth_groups, [&](int input, int inputs) {
         const Planes planes = filter_planes(inputs, outputs);
         steps_.transform_filters(
@@ -123,7 +132,7 @@ class Winograd final : public Kernel {
         weight_(site.parameters.weight(dimensions(), make_layout(dimensions(), Order::OIhw16i16o))),
         transposed_(make_layout(dimensions(), Order::IOhw16o16i)) {}
 
-  int chunk_size() const override { return divide_up(block_tiles(), tiles_of(input_)); }
+  int chunk_size() const override { return std::max(Planes::most_rows / tiles_of(input_), 1); }
 
   void forward(const Chunk& chunk, const float* input, float* output) override {
     for_blocks(chunk, input_, output_, input, [&](const Block& block, int /*row*/) {
@@ -146,16 +155,8 @@ class Winograd final : public Kernel {
  private:
   Dimensions dimensions() const { return {output_.channels, input_.channels, 3, 3}; }
 
-  /// More tiles pay better for transforming the filters, and fewer leave room in the second-level
-  /// cache for the maps around them.
-  int block_tiles() const {
-    constexpr int wide = 64;
-    return input_.channels >= wide ? Planes::most_rows : Planes::most_rows / 2;
-  }
-
   Grid grid_for(const Chunk& chunk) const {
-    return {static_cast<int>(chunk.team.size()),
-            chunk.count * tiles_of(input_) / (Planes::most_rows / 2)};
+    return {static_cast<int>(chunk.team.size()), chunk.count * tiles_of(input_) / fewest_tiles};
   }
 
   /// Calls `visit(block, row)` on the team's threads. Tiles are split evenly, so that no block is
@@ -168,8 +169,7 @@ class Winograd final : public Kernel {
       const auto [row, column] = std::div(lane.index - chunk.lane().index, grid.columns);
       const Range tiles = Range{0, chunk.count * tiles_of(input_)}.part(row, grid.rows, row_unit);
       const Range groups = Range{0, groups_of(to)}.part(column, grid.columns, 1);
-      const int blocks =
-          std::max(tiles.count / block_tiles(), divide_up(tiles.count, Planes::most_rows));
+      const int blocks = divide_up(tiles.count, Planes::most_rows);
       for (int block = 0; block < blocks && groups.count > 0; ++block) {
         visit(Block(lane, from, to, tiles.part(block, blocks, row_unit), groups, maps), row);
       }

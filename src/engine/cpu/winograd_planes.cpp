@@ -111,6 +111,11 @@ HWY_INLINE void for_patches(Tiles tiles, Planes planes, const Visit& visit) {
         shape.channels - tiles.first_channel};
     for (int column = 0; column < planes.groups * group_size; column += lanes) {
       float* cell = planes.cell(row, column);
+      // Hides that these stay the same, or GCC would work out 36 addresses and checks ahead of this
+      // loop, and keep them on the stack.
+      asm(""
+          : "+r"(patch.row_stride), "+r"(patch.pixel_stride), "+r"(patch.rows),
+            "+r"(patch.columns));
       if (patch.channels < lanes) {
         visit(FitOf<Fit::some_channels>(), patch, cell);
       } else if ((patch.rows & patch.columns) != all) {
@@ -144,7 +149,7 @@ HWY_FLATTEN void restore_output(const Planes& planes, const Tiles& tiles, float*
 
 /// Calls `visit(tap, cell)` for each vector of filters, where `tap(y, x)` is one tap's offset.
 template <typename Visit>
-HWY_INLINE void for_filters(Filters filters, Planes planes, const Visit& visit) {
+HWY_INLINE void for_filters(const float* all, Filters filters, Planes planes, const Visit& visit) {
   constexpr std::ptrdiff_t tap_size = group_size * group_size;
   constexpr int taps = 9;
   const std::ptrdiff_t tap_stride = filters.flipped ? -tap_size : tap_size;
@@ -155,6 +160,11 @@ HWY_INLINE void for_filters(Filters filters, Planes planes, const Visit& visit) 
       const int block = output / group_size * filters.input_groups + input / group_size;
       const std::ptrdiff_t first = (block * taps + (filters.flipped ? taps - 1 : 0)) * tap_size +
                                    input % group_size * group_size + output % group_size;
+      // Large filters come from main memory, in an order that the processor does not foresee.
+#pragma GCC unroll 9
+      for (int tap = 0; tap < taps; ++tap) {
+        __builtin_prefetch(all + first + taps * tap_size + tap * tap_stride);
+      }
       visit([=](int y, int x) { return first + (y * 3 + x) * tap_stride; },
             planes.cell(row, column));
     }
@@ -163,14 +173,14 @@ HWY_INLINE void for_filters(Filters filters, Planes planes, const Visit& visit) 
 
 HWY_FLATTEN void transform_filters(const float* taps, const Filters& filters,
                                    const Planes& planes) {
-  for_filters(filters, planes, [=](auto tap, float* cell) HWY_ATTR {
+  for_filters(taps, filters, planes, [=](auto tap, float* cell) HWY_ATTR {
     transform_tile<FromFilter>([&](int y, int x) HWY_ATTR { return Load(Tag(), taps + tap(y, x)); },
                                plane_writer(cell));
   });
 }
 
 HWY_FLATTEN void add_to_filters(const Planes& planes, const Filters& filters, float* taps) {
-  for_filters(filters, planes, [=](auto tap, float* cell) HWY_ATTR {
+  for_filters(taps, filters, planes, [=](auto tap, float* cell) HWY_ATTR {
     transform_tile<ToFilter>(plane_reader(cell), [&](int y, int x, Vec value) HWY_ATTR {
       Store(Add(Load(Tag(), taps + tap(y, x)), value), Tag(), taps + tap(y, x));
     });
@@ -206,37 +216,35 @@ HWY_INLINE void multiply_block(Planes a, const float* b, bool add, float* produc
   for (int i = 0; i < Rows * Vectors; ++i) Store(sums[i], Tag(), cell(i));
 }
 
-/// The products of all planes, for `Vectors` vectors of columns from `column` on.
+/// The products of all planes, one after another, in strips of `Vectors` vectors of columns.
 template <bool Transposed, int Vectors>
-HWY_NOINLINE void multiply_strip(Planes a, Planes b, bool add, Planes product, int column,
-                                 Lookahead& ahead) {
+HWY_NOINLINE void multiply_planes(Planes a, Planes b, bool add, Planes product, Lookahead& ahead) {
   // As many rows as the registers hold. Transposed, a block must not straddle two groups.
   constexpr int few_rows = 4;
   constexpr int narrow_rows = Transposed ? few_rows : 6;
   constexpr int block_rows = lanes == group_size ? 16 / Vectors : narrow_rows;
   for (int plane = 0; plane < plane_count * Planes::plane_stride; plane += Planes::plane_stride) {
-    const auto block = [&]<int Rows>(int row) HWY_ATTR {
-      ahead.fetch_some();
-      const Planes rows_of_a{(Transposed ? a.cell(0, row) : a.cell(row, 0)) + plane, a.rows,
-                             a.groups};
-      multiply_block<Transposed, Rows, Vectors>(rows_of_a, b.cell(0, column) + plane, add,
-                                                product.cell(row, column) + plane);
-      return Rows;
-    };
-    int row = 0;
-    while (row + block_rows <= product.rows) row += block.template operator()<block_rows>(row);
-    while (row < product.rows) row += block.template operator()<few_rows>(row);
+    for (int column = 0; column < product.groups * group_size; column += Vectors * lanes) {
+      const auto block = [&]<int Rows>(int row) HWY_ATTR {
+        ahead.fetch_some();
+        const Planes rows_of_a{(Transposed ? a.cell(0, row) : a.cell(row, 0)) + plane, a.rows,
+                               a.groups};
+        multiply_block<Transposed, Rows, Vectors>(rows_of_a, b.cell(0, column) + plane, add,
+                                                  product.cell(row, column) + plane);
+        return Rows;
+      };
+      int row = 0;
+      while (row + block_rows <= product.rows) row += block.template operator()<block_rows>(row);
+      while (row < product.rows) row += block.template operator()<few_rows>(row);
+    }
   }
 }
 
 template <bool Transposed>
 void multiply(const Planes& a, const Planes& b, bool add, const Planes& product, Lookahead& ahead) {
-  const int columns = product.groups * group_size;
-  for (int column = 0; column < columns; column += 2 * lanes) {
-    const auto strip =
-        column + lanes < columns ? multiply_strip<Transposed, 2> : multiply_strip<Transposed, 1>;
-    strip(a, b, add, product, column, ahead);
-  }
+  const bool pairs = product.groups * group_size % (2 * lanes) == 0;
+  (pairs ? multiply_planes<Transposed, 2> : multiply_planes<Transposed, 1>)(a, b, add, product,
+                                                                            ahead);
 }
 
 void multiply_transposed(const Planes& a, const Planes& b, const Planes& product,

@@ -35,6 +35,8 @@ struct Planes {
     return column / group_size * group_stride + column % group_size;
   }
   float* cell(int row, int column) const { return data + offset_of(column) + row * row_stride; }
+  /// The same room, a plane earlier. Each row has a spare plane for that.
+  Planes shifted() const { return {data - plane_stride, rows, groups}; }
   Planes some_groups(int first, int count) const {
     return {data + first * group_stride, rows, count};
   }
@@ -67,7 +69,7 @@ struct WinogradSteps {
   /// 3x3 filters to planes, and the transpose of that, which adds to the filters.
   void (*transform_filters)(const float* taps, const Filters& filters, const Planes& planes);
   void (*add_to_filters)(const Planes& planes, const Filters& filters, float* taps);
-  /// In each plane, `product = a b`, or `product += a b`.
+  /// In each plane, `product = a b`, or `product += a b`. `product` may be `a.shifted()`.
   void (*multiply)(const Planes& a, const Planes& b, bool add, const Planes& product, Lookahead&);
   /// In each plane, `product = a' b`.
   void (*multiply_transposed)(const Planes& a, const Planes& b, const Planes& product, Lookahead&);
