@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "cosen/cost_learner.h"
 #include "cosen/error.h"
 #include "cosen/html.h"
 #include "cosen/inspection.h"

@@ -6,4 +6,5 @@
 NB_MODULE(_core, module) {
   module.def("version", &cosen::version);
   cosen::python::bind_errors(module);
+  cosen::python::bind_cost_learner(module);
 }

@@ -24,7 +24,7 @@ auto numbers_in(Member* member) {
 template <typename Number>
 void check_fit(const std::string& name, std::span<const double> saved, std::span<Number> numbers) {
   if (saved.size() != numbers.size()) {
-    fail("The saved state has {} numbers in \"{}\", where {} are due. It is of other classes.",
+    fail("The saved state has {} numbers in \"{}\", where {} are due. It is of another task.",
          saved.size(), name, numbers.size());
   }
   using Limits = std::numeric_limits<Number>;

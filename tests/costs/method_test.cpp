@@ -185,8 +185,8 @@ TEST(Losses, MatchHandCalculationsOnABatchOfOneRareImage) {
   EXPECT_NEAR(at_zero({.method = "focal"}), std::log(2) / 4, 1e-6);
   EXPECT_NEAR(at_zero({.method = "ldam"}), std::log(1 + std::exp(3)), 1e-6);
   EXPECT_NEAR(at_zero({.method = "mfe"}), 0.25 / 0.1, 1e-6);
-  // Mistakes cost 1/0.9 and 1/0.1, scaled to a mean of 5.
-  EXPECT_NEAR(at_zero({.method = "sosr"}), std::log(2) + 25, 1e-4);
+  // Mistakes cost 1/0.9 and 1/0.1, scaled to a mean of 5 as targets and of 1 as weights.
+  EXPECT_NEAR(at_zero({.method = "sosr"}), 5 * (std::log(2) + 25), 1e-4);
 }
 
 TEST(Losses, FalseErrorsMatchThePublishedExample) {
@@ -347,7 +347,8 @@ TEST_F(Learning, DefaultIsCalibratedOnAverageOverDrawsOfTheEvidence) {
 
 TEST_F(Learning, RivalsThatRebalanceBeatPlainTraining) {
   const double plain = balanced_accuracy({.method = "ce"});
-  for (const char* name : {"weighted", "oversample", "undersample", "ldam", "mfe", "msfe"}) {
+  for (const char* name :
+       {"weighted", "oversample", "undersample", "ldam", "mfe", "msfe", "sosr"}) {
     EXPECT_GT(balanced_accuracy({.method = name}), plain + 0.02) << name;
   }
 }
@@ -371,7 +372,7 @@ TEST_F(Learning, CostMatrixLowersTheExpectedCost) {
   costs.row(3) *= 50;
   const Goal goal = with_costs(counts, costs);
   const double blind = train({.method = "ce", .rule = "argmax"}, goal).expected_cost->value;
-  for (const char* name : {"cosen", "cosen-paper", "ce"}) {
+  for (const char* name : {"cosen", "cosen-paper", "ce", "sosr"}) {
     EXPECT_LT(train({.method = name}, goal).expected_cost->value, 0.7 * blind) << name;
   }
 }

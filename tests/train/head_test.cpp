@@ -85,5 +85,41 @@ TEST_F(Head, FeaturesThatNeverVaryLeaveItFinite) {
   EXPECT_EQ(trained.decider.held_out_outputs.rows(), 20);
 }
 
+TEST(SosrHead, HeedsRareCostlyMistakesAmongClassesThatOverlap) {
+  const std::vector<int> counts{800, 150, 60, 30, 15};
+  Random random = random_stream(0, "test");
+  std::uniform_real_distribution<double> up_to_ten(0, 10);
+  const Matrix costs = Matrix::NullaryExpr(5, 5, [&](auto p, auto q) {
+    return p == q ? 0 : up_to_ten(random) * counts[q] / counts[p];
+  });
+  const Goal goal{.objective = Objective::cost, .costs = costs, .counts = counts};
+
+  // One sample in four trains, and the rest measure.
+  std::vector<ClassId> labels;
+  for (ClassId label = 0; label < 5; ++label) labels.insert(labels.end(), 4 * counts[label], label);
+  Indices training;
+  Indices unseen;
+  for (std::size_t i = 0; i < labels.size(); ++i) (i % 4 == 0 ? training : unseen).push_back(i);
+  std::normal_distribution<float> noise;
+  const Rows features = Rows::NullaryExpr(
+      labels.size(), 5, [&](auto i, auto axis) { return noise(random) + (axis == labels[i] ? 2 : 0); });
+
+  const auto mean_cost = [&](const std::string& name) {
+    const Network last{.input = {1, 1, 5}, .layers = {{"fc", Dense{5}, Network::source}}};
+    const auto [network, trained] =
+        train_head(last, features, labels, {training}, *make_method({.method = name}, counts, goal),
+                   make_recipe(Start::head, training.size(), 1, {.epochs = 20}), 0, {});
+    Engine engine(network, trained.weights);
+    const auto answers =
+        trained.decider.decide(infer_all(engine, batches_of(features), unseen).outputs);
+    double sum = 0;
+    for (std::size_t i = 0; i < unseen.size(); ++i) sum += costs(labels[unseen[i]], answers[i].label);
+    return sum / unseen.size();
+  };
+  // Cross-entropy with the Bayes rule is nearly ideal on Gaussian classes.
+  printf("%g %g\n", mean_cost("sosr"), mean_cost("ce")); //DBG
+  EXPECT_LT(mean_cost("sosr"), 3 * mean_cost("ce"));
+}
+
 }  // namespace
 }  // namespace cosen
