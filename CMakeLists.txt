@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(cosen VERSION 0.1.0 LANGUAGES CXX)
 
 option(COSEN_BUILD_TESTS "Build the tests and the benchmarks' programs" ${PROJECT_IS_TOP_LEVEL})
+option(COSEN_MPI "Let mpirun spread training over several machines" ON)
 option(COSEN_BUILD_PYTHON "Build the Python package, for a Python that has nanobind" OFF)
 
 set(CMAKE_CXX_STANDARD 20)

@@ -10,6 +10,7 @@
 #include "cosen/cosen.h"
 #include "cosen/printable.h"
 #include "flags.h"
+#include "interruption.h"
 
 namespace cosen::cli {
 namespace {
@@ -93,11 +94,16 @@ struct Train {
                     "cosen (default), cosen-paper, ce, logit-adjust, or another rival")
         ->option_text("NAME")
         ->group("Method");
+    command.add_flag("--resume", options.resume, "Go on from where the run was interrupted")
+        ->group("Output");
   }
 
   void run(const Context& context) {
+    const MpiJob job;
+    options.job = &job;
     options.output.command = context.command_line;
-    std::cout << to_text(train(data, options, context.monitor).results);
+    const Run done = train(data, options, interruptible(context.monitor));
+    if (job.is_first()) std::cout << to_text(done.results);
   }
 };
 
@@ -123,8 +129,11 @@ struct Compare {
   }
 
   void run(const Context& context) {
+    const MpiJob job;
+    options.job = &job;
     options.output.command = context.command_line;
-    std::cout << to_text(compare(data, options, context.monitor));
+    const Comparison comparison = compare(data, options, context.monitor);
+    if (job.is_first()) std::cout << to_text(comparison);
   }
 };
 
@@ -270,6 +279,8 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   try {
     return cosen::cli::run(argc, argv);
+  } catch (const cosen::cli::Interruption& interruption) {
+    interruption.end_the_program();
   } catch (const std::bad_alloc&) {
     std::cerr << "Error: out of memory. Try a smaller --batch-size or --image-size.\n";
   } catch (const std::exception& error) {

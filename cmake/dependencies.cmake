@@ -11,6 +11,10 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 # In this order: a recent ONNX finds Protobuf itself, and fails if it has been found another way.
 find_package(ONNX REQUIRED)
+if(COSEN_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+endif()
 find_package(Protobuf REQUIRED)
 if(NOT TARGET ONNX::onnx_proto)  # Debian 12's has no namespace.
   add_library(ONNX::onnx_proto ALIAS onnx_proto)

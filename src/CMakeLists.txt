@@ -19,7 +19,11 @@ target_compile_definitions(cosen_engine PUBLIC
 cosen_room(model USES data costs engine
   PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash ONNX::onnx_proto)
 
-cosen_room(train USES model)
+cosen_room(train USES model PRIVATE PkgConfig::xxhash)
+if(COSEN_MPI)
+  target_link_libraries(cosen_train PRIVATE MPI::MPI_CXX)
+  target_compile_definitions(cosen_train PRIVATE COSEN_WITH_MPI)
+endif()
 
 cosen_room(report USES core PRIVATE nlohmann_json::nlohmann_json PkgConfig::glib)
 cosen_embed(cosen_report report/html/templates report/html/templates.h report_templates)

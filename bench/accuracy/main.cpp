@@ -7,6 +7,7 @@
 
 #include "costs/method.h"
 #include "studies.h"
+#include "train/features.h"
 
 namespace cosen::bench {
 namespace {
@@ -49,6 +50,7 @@ std::vector<Task> tasks_for(const Set& set, const std::filesystem::path& folder)
         .data = {.imbalance = set.imbalance}, .plan = set.plan, .seed = seed};
     const bool same = seed > 0 && (set.imbalance.empty() || tasks[0].plan.start == Start::head);
     tasks.push_back(same ? tasks[0] : prepare(folder / set.name, options, {}));
+    if (!same) add_features(tasks.back());
   }
   return tasks;
 }

@@ -12,6 +12,7 @@
 #include "cosen/inspection.h"
 #include "cosen/json.h"
 #include "cosen/model.h"
+#include "cosen/mpi_job.h"
 #include "cosen/predictions.h"
 #include "cosen/terminal_monitor.h"
 #include "cosen/text.h"

@@ -52,6 +52,8 @@ struct PlanOptions {
   std::string augment = "auto";
 };
 
+class MpiJob;
+
 struct TrainOptions {
   DataOptions data;
   PlanOptions plan;
@@ -61,6 +63,11 @@ struct TrainOptions {
   std::uint64_t seed = 0;
   /// By default, every core.
   int threads = 0;
+  /// Whether `train` goes on from the checkpoint in the run's folder, if there is one. Without
+  /// `output.out`, that folder is the latest under "runs" for this data.
+  bool resume = false;
+  /// Shares the work among the processes of `mpirun`, which must all make the same call.
+  const MpiJob* job = nullptr;
 };
 
 /// `plan.time` applies to each run, and `method.method` is not read.

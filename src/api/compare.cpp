@@ -3,12 +3,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "api/run_folder.h"
 #include "api/summary.h"
+#include "api/workplace.h"
 #include "core/fail.h"
-#include "core/parallel.h"
 #include "cosen/cosen.h"
 #include "costs/statistics.h"
+#include "train/features.h"
 
 namespace cosen {
 namespace {
@@ -68,16 +68,18 @@ void rank(Comparison& comparison) {
 }  // namespace
 
 Comparison compare(const std::filesystem::path& data, const CompareOptions& options,
-                   const Monitor& monitor) {
+                   const Monitor& caller) {
+  if (options.resume) fail("A comparison cannot be resumed. Leave out resume.");
   if (options.methods.empty()) fail("--methods names no method.");
   if (options.seeds < 1 || options.seeds > most_seeds) {
     fail("--seeds is {}. It must lie between 1 and {}.", options.seeds, most_seeds);
   }
   for (const std::string& name : options.methods) check_method(method_named(name, options.method));
-  const ThreadLimit threads(options.threads);
-  const RunFolder folder(options.output, data, "-comparison");
-  const Task task = prepare(data, options, monitor);
-  Attempt attempt;
+  const Workplace place(data, options, "-comparison", caller);
+  const Monitor& monitor = place.monitor;
+  Task task = place.prepare(data, options);
+  add_features(task, {}, place.ranks, monitor);
+  Attempt attempt{.ranks = &place.ranks};
   if (options.plan.time > 0) attempt.seconds = options.plan.time;
 
   Comparison comparison{.goal = describe(task.goal, task.classes),
@@ -116,7 +118,7 @@ Comparison compare(const std::filesystem::path& data, const CompareOptions& opti
     }
   }
   rank(comparison);
-  folder.write_report(comparison, monitor);
+  place.folder.write_report(comparison, monitor);
   return comparison;
 }
 

@@ -7,12 +7,14 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
 
 #include "core/fail.h"
 #include "core/files.h"
 #include "data/folders.h"
 #include "model/model_file.h"
+#include "train/checkpoint.h"
 
 namespace cosen {
 namespace {
@@ -30,12 +32,32 @@ bool make_folder(const fs::path& path) {
   return made;
 }
 
-fs::path make_new_folder(const fs::path& data, std::string_view suffix) {
+fs::path numbered(const fs::path& data, std::string_view suffix, long number) {
   const fs::path whole = (fs::current_path() / data / "").lexically_normal().parent_path();
   const std::string name = fmt::format("{}/{}{}", runs_folder, whole.stem().string(), suffix);
-  fs::path path = name;
-  for (int number = 2; !make_folder(path); ++number) path = fmt::format("{}-{}", name, number);
-  return path;
+  return number == 1 ? name : fmt::format("{}-{}", name, number);
+}
+
+fs::path make_new_folder(const fs::path& data, std::string_view suffix) {
+  int number = 1;
+  while (!make_folder(numbered(data, suffix, number))) ++number;
+  return numbered(data, suffix, number);
+}
+
+/// The one that was last written to. A number says little, since a deleted run's is used again.
+fs::path latest_folder(const fs::path& data, std::string_view suffix) {
+  const fs::path first = numbered(data, suffix, 1);
+  fs::path latest;
+  std::error_code absent;
+  for (const fs::path& path : fs::directory_iterator(first.parent_path(), absent)) {
+    const std::string name = path.filename();
+    const long number = std::strtol(&name[name.rfind('-') + 1], nullptr, 10);
+    if (path != first && path != numbered(data, suffix, number)) continue;
+    if (latest.empty() || fs::last_write_time(path, absent) > fs::last_write_time(latest, absent)) {
+      latest = path;
+    }
+  }
+  return latest;
 }
 
 bool holds_a_run(const fs::path& folder) {
@@ -47,19 +69,27 @@ bool holds_a_run(const fs::path& folder) {
 
 }  // namespace
 
-RunFolder::RunFolder(const OutputOptions& options, const fs::path& data, std::string_view suffix) {
+RunFolder::RunFolder(const OutputOptions& options, const fs::path& data, std::string_view suffix,
+                     bool resume) {
   if (!options.save) return;
-  path_ = options.out.empty() ? make_new_folder(data, suffix) : options.out;
-  made_ = options.out.empty() || make_folder(path_);
+  path_ = resume && options.out.empty() ? latest_folder(data, suffix) : options.out;
+  made_ = path_.empty() || make_folder(path_);
+  if (path_.empty()) path_ = make_new_folder(data, suffix);
   if (access(path_.c_str(), W_OK) != 0) {
     fail("{}: cannot be written. {}.", path_.string(), std::strerror(errno));
   }
   lock_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
   const bool in_use = flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   // Looked for under the lock, so that a run that has only just ended is seen too.
-  if (!in_use && (options.overwrite || !holds_a_run(path_))) return;
+  const bool resumable = Checkpoint::exists_in(path_);
+  const bool complete = holds_a_run(path_);
+  if (!in_use && (options.overwrite || (resumable ? resume : !complete))) return;
   close(lock_);
   if (in_use) fail("{} is in use by another run. Choose another --out.", path_.string());
+  if (!complete) {
+    fail("{} holds an interrupted run. Add --resume to continue it, or --overwrite to replace it.",
+         path_.string());
+  }
   fail("{} holds an earlier run. Choose another --out, or add --overwrite.", path_.string());
 }
 

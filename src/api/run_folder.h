@@ -14,9 +14,10 @@ namespace cosen {
 /// ever lost to a folder that cannot be written or that another run is using.
 class RunFolder {
  public:
-  /// By default it is "runs/<the data's name><suffix>", numbered if that is taken.
+  /// By default it is "runs/<the data's name><suffix>", numbered if that is taken. To
+  /// `resume`, it is the latest of those, and may hold a checkpoint.
   RunFolder(const OutputOptions& options, const std::filesystem::path& data,
-            std::string_view suffix);
+            std::string_view suffix, bool resume = false);
   /// Removes a folder that it made and wrote nothing to.
   ~RunFolder();
   RunFolder(const RunFolder&) = delete;

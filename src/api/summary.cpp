@@ -25,17 +25,21 @@ Results summarise(const Classifier& classifier, const Dataset& data, const Inspe
   }
   if (source != Source::none) {
     results.metrics = measure(data, scored, decider.goal);
+  }
+  if (scored.inference.features.size() > 0) {
     results.exhibits = make_exhibits(results, classifier, data, scored, output.pictures);
   }
   return results;
 }
 
-Provenance provenance_of(const Task& task, const TrainOptions& options) {
+Provenance provenance_of(const Task& task, const TrainOptions& options,
+                         const std::optional<Recipe>& head_recipe) {
   const Plan& plan = task.plan;
-  const Recipe& recipe = plan.recipe;
+  const bool frozen = plan.start == Start::head;
+  const Recipe recipe = frozen ? head_recipe.value_or(plan.recipe) : plan.recipe;
   std::string weights = plan.start == Start::scratch ? "none" : "imagenet";
   if (names_a_file(options.plan.weights)) weights = options.plan.weights;
-  return {
+  Provenance provenance{
       options.output.command,
       {{"model", plan.network.name},
        {"weights", weights},
@@ -43,13 +47,22 @@ Provenance provenance_of(const Task& task, const TrainOptions& options) {
        {"augment", describe(task.augmentation)},
        {"epochs", fmt::format("{}{}", recipe.timed ? "at most " : "", recipe.epochs)},
        {"batch size", fmt::to_string(recipe.batch_size)},
-       {"optimiser", recipe.optimiser.kind == Optimiser::Kind::sgd ? "sgd" : "adamw"},
+       {"optimiser", name_of(recipe.optimiser)},
        {"learning rate", fmt::to_string(recipe.learning_rate)},
        {"weight decay", fmt::to_string(recipe.optimiser.weight_decay)},
        {"loss", options.method.loss},
        {"seed", fmt::to_string(options.seed)},
        {"threads", fmt::to_string(thread_count())}},
       std::string(version())};
+  if (head_recipe && !frozen) {
+    provenance.settings.emplace_back("head optimiser", name_of(head_recipe->optimiser));
+    provenance.settings.emplace_back("head learning rate",
+                                     fmt::to_string(head_recipe->learning_rate));
+  }
+  if (const int ranks = options.job ? options.job->ranks().count() : 1; ranks > 1) {
+    provenance.settings.emplace_back("ranks", fmt::to_string(ranks));
+  }
+  return provenance;
 }
 
 }  // namespace cosen

@@ -16,6 +16,7 @@ Results summarise(const Classifier& classifier, const Dataset& data, const Inspe
                   Source source, const Scored& scored, const OutputOptions& output);
 
 /// The settings that decide a model, whether given or chosen.
-Provenance provenance_of(const Task& task, const TrainOptions& options);
+Provenance provenance_of(const Task& task, const TrainOptions& options,
+                         const std::optional<Recipe>& head_recipe = {});
 
 }  // namespace cosen

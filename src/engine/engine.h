@@ -86,6 +86,8 @@ class Engine {
 
   /// The memory that training on batches of this size takes. Asking allocates none of it.
   std::size_t training_bytes(int batch_size) const;
+  /// What `infer` takes besides, for the maps between the layers.
+  std::size_t inference_bytes(int batch_size) const;
 
  private:
   struct State;

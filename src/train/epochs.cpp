@@ -5,12 +5,17 @@
 #include <optional>
 
 #include "core/fail.h"
+#include "train/loop_state.h"
+#include "train/settings.h"
 
 namespace cosen {
 namespace {
 
 /// An epoch ahead of this point of the schedule is never kept.
 constexpr double first_worth_keeping = 0.5;
+
+/// A state whose loss is this many times the first batch's is diverging, and is not saved.
+constexpr double runaway_loss = 100;
 
 /// The share by which two epochs' scores can differ through the draw of the evidence alone: two
 /// standard errors of a mean recall near one half, relative to that half.
@@ -22,14 +27,22 @@ double noise_in(const Evidence& evidence) {
   return 2 * std::sqrt(variance) / static_cast<double>(counts.size());
 }
 
-Evidence observe(std::span<Student> students, bool with_features) {
-  Evidence evidence;
+std::vector<ClassId> held_out_labels(std::span<const Student> students) {
+  std::vector<ClassId> labels;
+  for (const Student& student : students) {
+    for (const std::size_t sample : student.roles.held_out)
+      labels.push_back(student.labels[sample]);
+  }
+  return labels;
+}
+
+Evidence observe(std::span<Student> students, bool with_features, Ranks& ranks) {
+  Evidence evidence{.labels = held_out_labels(students)};
   for (Student& student : students) {
-    const Indices& held_out = student.roles.held_out;
-    const Inference inference = infer_all(student.engine, student.plain_batch, held_out);
+    const Inference inference =
+        infer_together(ranks, student.engine, student.plain_batch, student.roles.held_out);
     append(evidence.outputs, inference.outputs);
     if (with_features) append(evidence.features, inference.features);
-    for (const std::size_t sample : held_out) evidence.labels.push_back(student.labels[sample]);
   }
   return evidence;
 }
@@ -40,87 +53,116 @@ double balanced_accuracy(const Evidence& evidence) {
   return rates.trace() / rates.sum();
 }
 
+/// One student's samples for an epoch, in batches. What is left over joins the other batches: a
+/// tiny last one would upset batch norm.
+struct Lesson {
+  Student& student;
+  Indices order;
+  std::size_t steps = 0;
+  /// Each step draws from a stream of its own, so that an epoch can be entered at any step.
+  std::uint64_t first_seed = 0;
+};
+
 class EpochLoop {
  public:
-  EpochLoop(std::span<Student> students, Method& method, const Recipe& recipe,
-            const Schedule& schedule, std::uint64_t seed, const Monitor& monitor)
+  EpochLoop(std::span<Student> students, Method& method, const Course& course,
+            const Monitor& monitor)
       : students_(students),
         method_(method),
-        recipe_(recipe),
-        schedule_(schedule),
-        seed_(seed),
+        course_(course),
+        ranks_(*course.ranks),
+        schedule_(course.recipe.epochs,
+                  course.seconds ? std::optional(ranks_.least(*course.seconds)) : std::nullopt,
+                  course.images_to_score + students.front().roles.held_out.size()),
         monitor_(monitor) {}
 
   Trained run() {
-    for (int epoch = 0; progress(epoch) < 1; ++epoch) {
-      method_.update_costs(evidence_, progress(epoch));
-      Epoch record = train_one_epoch(epoch);
-      gather_evidence(record);
-      consider_keeping(record, progress(epoch + 1));
-      report(record);
+    course_.checkpoint.load([&](const Record& record) { resume(record); });
+    while (!state_.finished) {
+      if (state_.step == 0) update_costs();
+      train_one_epoch();
+      gather_evidence();
+      report();
+      choose_among_epochs();
     }
     monitor_.progress("Training", 1);
     return conclude();
   }
 
  private:
-  struct Candidate {
-    double score = 0;
-    Weights weights;
-    Decider decider;
-    Matrix costs;
-  };
+  double seconds_spent() const { return earlier_seconds_ + seconds_since(start_); }
 
-  Student& main() const { return students_.front(); }
-
+  /// All ranks go by the slowest clock, so that they decide alike.
   double progress(double epochs_done) const {
-    return schedule_.progress(epochs_done, trained_.images_trained);
+    const double seconds = course_.seconds ? ranks_.most(seconds_spent()) : 0;
+    return schedule_.progress(epochs_done, state_.images_trained, seconds);
   }
 
-  Epoch train_one_epoch(int epoch) {
+  void update_costs() {
+    const auto done = static_cast<double>(state_.epochs.size());
+    method_.update_costs(evidence_, progress(done));
+    // Machines of different kinds may round differently.
+    if (ranks_.count() > 1)
+      method_.restore(of_the_first(ranks_, {.numbers = method_.state()}).numbers);
+
     const Matrix costs = method_.costs();
-    Epoch record{.learning_rate = learning_rate_at(recipe_, std::min(progress(epoch + 0.5), 1.0)),
-                 .costs = std::vector<float>(costs.data(), costs.data() + costs.size())};
-    record.loss = train_student(main(), epoch);
-    for (Student& other : students_.subspan(1)) train_student(other, epoch);
-    return record;
+    if (done * costs.size() > most_costs_recorded)
+      state_.epochs.back().costs = std::vector<float>();
+    state_.epochs.push_back(
+        {.learning_rate = learning_rate_at(course_.recipe, std::min(progress(done + 0.5), 1.0)),
+         .costs = std::vector<float>(costs.data(), costs.data() + costs.size())});
   }
 
-  /// Returns the mean loss.
-  double train_student(Student& student, int epoch) {
-    Random random = random_stream(seed_, "epoch", epoch);
+  Lesson draw_lesson(Student& student, std::size_t epoch) const {
+    Random random = random_stream(course_.seed, "epoch", epoch);
     const Indices& training = student.roles.training;
-    const Indices order =
-        select(training, method_.draw_epoch(select(student.labels, training), random));
-    // What is left over joins the other batches: a tiny last one would upset batch norm.
-    const std::size_t steps = std::max<std::size_t>(order.size() / recipe_.batch_size, 1);
-    double mean_loss = 0;
-    for (std::size_t step = 0; step < steps; ++step) {
-      const double now = progress(epoch + (step + 0.5) / steps);
-      if (now >= 1 && step > 0) break;
-      const std::span batch(order.begin() + step * order.size() / steps,
-                            order.begin() + (step + 1) * order.size() / steps);
-      mean_loss +=
-          (train_step(student, batch, learning_rate_at(recipe_, now), random) - mean_loss) /
-          (step + 1.0);
-      if (&student != &main()) continue;
-      trained_.images_trained += std::ssize(batch);
-      monitor_.progress("Training", now);
-    }
-    return mean_loss;
+    Indices order = select(training, method_.draw_epoch(select(student.labels, training), random));
+    if (order.size() != training.size()) fail("The method's state is damaged. Start a new run.");
+    return {student, std::move(order),
+            std::max<std::size_t>(training.size() / course_.recipe.batch_size, 1), random()};
   }
 
-  double train_step(Student& student, std::span<const std::size_t> batch, double rate,
-                    Random& random) {
-    const Batch samples = student.training_batch(batch, random);
-    const Rows& outputs = student.engine.forward(samples);
-    const double loss = mixed_loss(samples, outputs, select(student.labels, batch));
-    if (!std::isfinite(loss) || !outputs.allFinite()) {
-      fail("Training diverged in epoch {}. Try a --learning-rate below {:g}.",
-           trained_.epochs.size() + 1, recipe_.learning_rate);
+  void train_one_epoch() {
+    const std::size_t epoch = state_.epochs.size() - 1;
+    std::vector<Lesson> lessons;
+    for (Student& student : students_) lessons.push_back(draw_lesson(student, epoch));
+    const Lesson& main = lessons.front();
+    if (std::cmp_less(main.order.size(), ranks_.count()))
+      fail("Some ranks have no image. Use fewer.");
+
+    for (std::size_t& step = state_.step; step < main.steps;) {
+      const double now = progress(epoch + (step + 0.5) / main.steps);
+      if (now >= 1 && step > 0) break;
+      const double rate = learning_rate_at(course_.recipe, now);
+      const double loss = train_step(main, step, rate);
+      for (const Lesson& other : std::span(lessons).subspan(1)) {
+        const std::size_t due = (step + 1) * other.steps / main.steps;
+        for (auto own = step * other.steps / main.steps; own < due; ++own)
+          train_step(other, own, rate);
+      }
+      count_step(loss, Ranks::slice(main.order, step, main.steps).size());
+      take_a_breath(now, loss);
     }
-    student.engine.backward(gradient_);
+    state_.step = 0;
+  }
+
+  /// Returns the mean loss of the whole batch, of which this rank trains on its share.
+  double train_step(const Lesson& lesson, std::size_t step, double rate) {
+    Student& student = lesson.student;
+    const std::span whole = Ranks::slice(lesson.order, step, lesson.steps);
+    const std::span own = ranks_.share_of(whole);
+    const float weight = static_cast<float>(own.size()) / static_cast<float>(whole.size());
+    Random random(lesson.first_seed + step * ranks_.count() + ranks_.rank());
+
+    const Batch samples = student.training_batch(own, random);
+    const Rows& outputs = student.engine.forward(samples);
+    auto loss =
+        weight * static_cast<float>(mixed_loss(samples, outputs, select(student.labels, own)));
+    if (!outputs.allFinite()) loss = NAN;
+    ranks_.start_sum({&loss, 1});
+    student.engine.backward(gradient_ *= weight);
     student.engine.update(static_cast<float>(rate));
+    if (!std::isfinite(loss)) diverge("the loss is");
     return loss;
   }
 
@@ -137,62 +179,110 @@ class EpochLoop {
     return std::lerp(own, next, share);
   }
 
-  void gather_evidence(Epoch& record) {
-    evidence_ = observe(students_, method_.wants_features());
+  void count_step(double loss, std::size_t images) {
+    if (state_.images_trained == 0) state_.first_loss = loss;
+    state_.images_trained += static_cast<std::int64_t>(images);
+    double& mean = state_.epochs.back().loss;
+    mean += (loss - mean) / static_cast<double>(++state_.step);
+  }
+
+  /// Between two steps the run reports, and may be saved or stopped.
+  void take_a_breath(double now, double loss) {
+    const auto show = [&] { monitor_.progress("Training", now); };
+    if (loss > runaway_loss * std::max(state_.first_loss, 1.0)) {
+      show();
+    } else {
+      course_.checkpoint.offer(show, [&] { return record(); });
+    }
+  }
+
+  void gather_evidence() {
+    evidence_ = observe(students_, method_.wants_features(), ranks_);
     if (evidence_.empty()) return;
-    record.score = method_.score(evidence_);
-    record.balanced_accuracy = balanced_accuracy(evidence_);
+    if (!evidence_.outputs.allFinite()) diverge("the outputs for held-out images are");
+    state_.epochs.back().score = method_.score(evidence_);
+    state_.epochs.back().balanced_accuracy = balanced_accuracy(evidence_);
   }
 
-  void consider_keeping(const Epoch& record, double done) {
-    if (!record.score || !method_.picks_epoch() || done < first_worth_keeping || done >= 1) return;
-    if (best_ && best_->score >= *record.score) return;
-    best_ = candidate(*record.score);
-  }
-
-  Candidate candidate(double score) const {
-    return {score, main().engine.weights(), method_.conclude(evidence_), method_.costs()};
-  }
-
-  void report(const Epoch& record) {
-    trained_.epochs.push_back(record);
-    std::string line = fmt::format("Epoch {}: loss {:.3f}", trained_.epochs.size(), record.loss);
-    if (record.balanced_accuracy) {
+  void report() const {
+    const Epoch& epoch = state_.epochs.back();
+    std::string line = fmt::format("Epoch {}: loss {:.3f}", state_.epochs.size(), epoch.loss);
+    if (epoch.balanced_accuracy) {
       line += fmt::format(", balanced accuracy {:.1f}% on held-out images",
-                          100 * *record.balanced_accuracy);
+                          100 * *epoch.balanced_accuracy);
     }
     monitor_.note(line);
   }
 
-  Trained conclude() {
-    const std::optional<double> last = trained_.epochs.back().score;
+  /// The last epoch is the result, unless an earlier one is clearly better.
+  void choose_among_epochs() {
+    const double done = progress(static_cast<double>(state_.epochs.size()));
+    const std::optional<double> score = state_.epochs.back().score;
+    std::optional<Candidate>& best = state_.best;
+    state_.finished = done >= 1;
+    if (!state_.finished) {
+      const bool eligible = score && method_.picks_epoch() && done >= first_worth_keeping;
+      if (eligible && (!best || *score > best->score)) best = candidate(*score);
+      return;
+    }
     const bool earlier =
-        best_ && last && best_->score > *last + noise_in(evidence_) * std::abs(*last);
-    Candidate kept = earlier ? std::move(*best_) : candidate(0);
-    trained_.weights = std::move(kept.weights);
-    trained_.decider = std::move(kept.decider);
-    trained_.costs = std::move(kept.costs);
-    return std::move(trained_);
+        best && score && best->score > *score + noise_in(evidence_) * std::abs(*score);
+    if (!earlier) best = candidate(0);
+    if (!all_finite(best->weights)) diverge("the weights are");
+    course_.checkpoint.save([&] { return record(); });
+  }
+
+  Candidate candidate(double score) const {
+    return {score, students_.front().engine.weights(), method_.state(), evidence_.outputs};
+  }
+
+  Trained conclude() {
+    Candidate& kept = *state_.best;
+    method_.restore(kept.method);
+    const Evidence evidence{.outputs = std::move(kept.outputs),
+                            .labels = held_out_labels(students_)};
+    return {std::move(kept.weights), method_.conclude(evidence), method_.costs(),
+            std::move(state_.epochs), state_.images_trained};
+  }
+
+  Record record() {
+    state_.seconds = seconds_spent();
+    return record_of(state_, students_, method_);
+  }
+
+  void resume(const Record& record) {
+    state_ = restore_loop(record, students_, method_);
+    earlier_seconds_ = state_.seconds;
+    if (state_.finished) return;
+    monitor_.note(fmt::format("Resuming in epoch {}.", state_.epochs.size()));
+  }
+
+  [[noreturn]] void diverge(std::string_view symptom) const {
+    course_.checkpoint.release(learning_rate_setting);
+    fail("Training diverged in epoch {}: {} no longer finite. Try a --learning-rate below {:g}{}.",
+         state_.epochs.size(), symptom, course_.recipe.learning_rate,
+         course_.checkpoint.has_begun() ? ", with --resume to go on from the last good state" : "");
   }
 
   std::span<Student> students_;
   Method& method_;
-  const Recipe& recipe_;
-  const Schedule& schedule_;
-  std::uint64_t seed_;
+  const Course& course_;
+  Ranks& ranks_;
+  Schedule schedule_;
   const Monitor& monitor_;
 
-  Trained trained_;
+  LoopState state_;
   Evidence evidence_;
-  std::optional<Candidate> best_;
   Rows gradient_;
+  Moment start_ = std::chrono::steady_clock::now();
+  double earlier_seconds_ = 0;
 };
 
 }  // namespace
 
-Trained run_epochs(std::span<Student> students, Method& method, const Recipe& recipe,
-                   const Schedule& schedule, std::uint64_t seed, const Monitor& monitor) {
-  return EpochLoop(students, method, recipe, schedule, seed, monitor).run();
+Trained run_epochs(std::span<Student> students, Method& method, const Course& course,
+                   const Monitor& monitor) {
+  return EpochLoop(students, method, course, monitor).run();
 }
 
 }  // namespace cosen

@@ -1,11 +1,14 @@
 #include "train/fit.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "costs/floors.h"
 #include "costs/metrics.h"
 #include "data/split.h"
 #include "nn/surgery.h"
+#include "train/features.h"
 #include "train/head.h"
 
 namespace cosen {
@@ -19,31 +22,34 @@ struct Learned {
   /// For a head: the network below it, with its features if they are not the task's.
   std::optional<Weights> body;
   Rows own_features;
+  std::optional<Recipe> head_recipe;
 };
 
 class Fitter {
  public:
-  Fitter(const Task& task, const Attempt& attempt, std::size_t images_to_score)
-      : task_(task), attempt_(attempt), images_to_score_(images_to_score) {}
+  Fitter(const Task& task, const Attempt& attempt) : task_(task), attempt_(attempt) {}
 
-  Learned learn(const Indices& pool, const Monitor& monitor) const {
+  Learned learn(const Indices& pool, const Course& course, const Monitor& monitor) const {
     const auto traits = make_method(attempt_.method, task_.counts, task_.goal);
     const Roles roles =
         assign_roles(task_, pool, task_.goal, traits->needs_evidence(), attempt_.seed);
     warn_of_unsupported_floors(roles, monitor);
-    if (task_.plan.start == Start::head) {
-      return learn_head(task_.features, roles, task_.plan.recipe, monitor);
-    }
+    if (task_.plan.start == Start::head) return learn_head(task_.features, roles, course, monitor);
     if (!traits->works_on_features()) {
-      return {task_.plan.network, learn_network(roles, attempt_.method, images_to_score_, monitor)};
+      return {task_.plan.network, learn_network(roles, attempt_.method, course, monitor)};
     }
 
     // The method needs features, so plain training makes some first.
     const Images& images = task_.data.images;
-    Trained body = learn_network(roles, {.method = "ce"}, images.size(), monitor);
-    Rows features = features_of(task_.plan.network, body.weights, images, monitor);
-    const Recipe recipe = make_recipe(Start::head, roles.training.size(), HUGE_VAL, {});
-    Learned learned = learn_head(features, roles, recipe, monitor);
+    Course plain = course;
+    plain.images_to_score = images.size();
+    Trained body = learn_network(roles, {.method = "ce"}, plain, monitor);
+    Rows features = features_of(task_.plan.network, body.weights, images,
+                                course.checkpoint / "features", *attempt_.ranks, monitor);
+    const Course head{.recipe = make_recipe(Start::head, roles.training.size(), HUGE_VAL, {}),
+                      .seed = course.seed,
+                      .checkpoint = course.checkpoint};
+    Learned learned = learn_head(features, roles, head, monitor);
     learned.trained.images_trained += body.images_trained;
     learned.body = std::move(body.weights);
     learned.own_features = std::move(features);
@@ -54,9 +60,10 @@ class Fitter {
     Engine engine(learned.network, learned.trained.weights);
     const Rows& features = learned.body ? learned.own_features : task_.features;
     const bool head = features.size() > 0;
-    Inference inference =
-        infer_all(engine, head ? batches_of(features) : batches_of(task_.data.images), images,
-                  [&](double done) { monitor.progress("Measuring", done); });
+    const auto progress = [&](double done) { monitor.progress("Measuring", done); };
+    Inference inference = head ? infer_all(engine, batches_of(features), images, progress)
+                               : infer_together(*attempt_.ranks, engine,
+                                                batches_of(task_.data.images), images, progress);
     // Each fold's head has a space of its own, whereas the network's features are common to all.
     if (head) inference.features = features(images, Eigen::indexing::all);
     return score(images, std::move(inference), learned.trained.decider);
@@ -97,37 +104,39 @@ class Fitter {
     }
   }
 
-  Trained learn_network(const Roles& roles, const MethodOptions& options,
-                        std::size_t images_to_score, const Monitor& monitor) const {
+  Trained learn_network(const Roles& roles, const MethodOptions& options, Course course,
+                        const Monitor& monitor) const {
+    Ranks& ranks = *attempt_.ranks;
+    course.ranks = &ranks;
+    course.checkpoint = course.checkpoint / "network";
     const Plan& plan = task_.plan;
     const Images& images = task_.data.images;
     const Weights start =
         plan.start == Start::scratch ? initial_weights(plan.network, attempt_.seed) : task_.weights;
-    Student student{Engine(plan.network, start,
-                           Learning{plan.recipe.optimiser, plan.first_layer, attempt_.seed,
-                                    plan.start == Start::scratch}),
-                    task_.data.labels, batches_of(images),
-                    [&](auto samples, Random& random) {
-                      return make_batch(images, samples, task_.augmentation, random);
-                    },
-                    roles};
-    const Schedule schedule(plan.recipe.epochs, attempt_.seconds,
-                            images_to_score + roles.held_out.size());
-    return run_epochs({&student, 1}, *method_for(roles, options), plan.recipe, schedule,
-                      attempt_.seed, monitor);
+    Student student{
+        Engine(plan.network, start,
+               Learning{plan.recipe.optimiser, plan.first_layer, attempt_.seed + ranks.rank(),
+                        plan.start == Start::scratch, ranks.count() > 1 ? &ranks : nullptr}),
+        task_.data.labels, batches_of(images),
+        [&](auto samples, Random& random) {
+          return make_batch(images, samples, task_.augmentation, random);
+        },
+        roles};
+    return run_epochs({&student, 1}, *method_for(roles, options), course, monitor);
   }
 
-  Learned learn_head(const Rows& features, const Roles& roles, const Recipe& recipe,
+  /// A head's steps are too short to gain from sharing, so each rank trains its own.
+  Learned learn_head(const Rows& features, const Roles& roles, Course course,
                      const Monitor& monitor) const {
-    auto [network, trained] =
+    course.checkpoint = course.checkpoint / "head";
+    auto [network, trained, recipe] =
         train_head(task_.plan.network, features, task_.data.labels, roles,
-                   *method_for(roles, attempt_.method), recipe, attempt_.seed, monitor);
-    return {std::move(network), std::move(trained)};
+                   *method_for(roles, attempt_.method), course, monitor);
+    return {.network = std::move(network), .trained = std::move(trained), .head_recipe = recipe};
   }
 
   const Task& task_;
   const Attempt& attempt_;
-  std::size_t images_to_score_;
 };
 
 /// The figures on the images that the costs and the rule were fitted to, if any were kept.
@@ -143,11 +152,23 @@ std::optional<Metrics> validation_figures(const Decider& decider,
 
 Fit fit(const Task& task, const Attempt& attempt, const Monitor& monitor) {
   const Moment start = std::chrono::steady_clock::now();
-  const auto [source, pool, folds] = plan_measurement(task, attempt.seed);
-  const Fitter fitter(task, attempt, folds.empty() ? 0 : folds.front().size());
-  Learned learned = fitter.learn(pool, monitor);
+  const Measurement measurement = plan_measurement(task, attempt.seed);
+  const auto& [source, pool, folds] = measurement;
+  const Fitter fitter(task, attempt);
+  // The fits that are still to come share the time that is left.
+  std::size_t fits_left = 1 + (source == Source::cross_validation ? folds.size() : 0);
+  const auto next_course = [&](const Checkpoint& checkpoint) {
+    Course course{
+        .recipe = task.plan.recipe,
+        .seed = attempt.seed,
+        .images_to_score = measurement.folds.empty() ? 0 : measurement.folds.front().size(),
+        .checkpoint = checkpoint};
+    if (attempt.seconds) course.seconds = (*attempt.seconds - seconds_since(start)) / fits_left--;
+    return course;
+  };
+  Learned learned = fitter.learn(pool, next_course(attempt.checkpoint), monitor);
 
-  Fit result{.source = source};
+  Fit result{.source = source, .head_recipe = learned.head_recipe};
   for (std::size_t index = 0; index < folds.size(); ++index) {
     const Indices& fold = folds[index];
     if (source != Source::cross_validation) {
@@ -155,21 +176,30 @@ Fit fit(const Task& task, const Attempt& attempt, const Monitor& monitor) {
       continue;
     }
     const Monitor within_fold{.progress = [&](std::string_view, double done) {
-      monitor.progress("Cross-validating", (index + done) / folds.size());
+      monitor.progress("Cross-validating", (index + done) / measurement.folds.size());
     }};
+    const Course course = next_course(attempt.checkpoint / fmt::format("fold-{}", index + 1));
     append(result.measured,
-           fitter.score_on(fold, fitter.learn(without(pool, fold), within_fold), {}));
+           fitter.score_on(fold, fitter.learn(without(pool, fold), course, within_fold), {}));
   }
 
-  result.training = {.method = attempt.method.method,
-                     .network = task.plan.network.name,
-                     .plan = describe(task),
-                     .images_trained = learned.trained.images_trained,
-                     .seconds = seconds_since(start),
-                     .epochs = std::move(learned.trained.epochs),
-                     .validation = validation_figures(learned.trained.decider, task.classes)};
+  std::vector<Epoch> epochs = std::move(learned.trained.epochs);
+  const std::int64_t images_trained = learned.trained.images_trained;
   result.classifier = fitter.assemble(std::move(learned), pool);
+  result.training =
+      training_of(task, result.classifier, std::move(epochs), images_trained, seconds_since(start));
   return result;
+}
+
+Training training_of(const Task& task, const Classifier& classifier, std::vector<Epoch> epochs,
+                     std::int64_t images_trained, double seconds) {
+  return {.method = classifier.method,
+          .network = task.plan.network.name,
+          .plan = describe(task),
+          .images_trained = images_trained,
+          .seconds = seconds,
+          .epochs = std::move(epochs),
+          .validation = validation_figures(classifier.decider, task.classes)};
 }
 
 Metrics measure(const Dataset& data, const Scored& scored, const Goal& goal) {

@@ -144,16 +144,16 @@ class Classroom {
 
 TrainedHead train_head(const Network& network, const Rows& features,
                        const std::vector<ClassId>& labels, const Roles& roles, Method& method,
-                       const Recipe& recipe, std::uint64_t seed, const Monitor& monitor) {
-  Classroom classroom(network, features, labels, method, recipe, seed);
+                       Course course, const Monitor& monitor) {
+  Classroom classroom(network, features, labels, method, course.recipe, course.seed);
   classroom.enrol({roles.training, roles.held_out});
   for (const Indices& fold : roles.folds) classroom.enrol({without(roles.training, fold), fold});
 
   // Its epochs pass too quickly to be worth a line each.
   const Monitor quiet{.warn = monitor.warn, .progress = monitor.progress};
-  const Schedule schedule(recipe.epochs, {}, 0);
-  return {classroom.head_network,
-          run_epochs(classroom.students, method, classroom.recipe, schedule, seed, quiet)};
+  course.recipe = classroom.recipe;
+  return {classroom.head_network, run_epochs(classroom.students, method, course, quiet),
+          course.recipe};
 }
 
 }  // namespace cosen

@@ -43,9 +43,11 @@ constexpr std::array<Defaults, 3> defaults{{
     {Optimiser::Kind::sgd, {{{0.1, 1e-3}, {3e-3, 0.1}}}, 1, 64, 100'000, 3, 40},
 }};
 
+/// In the order of `Optimiser::Kind`.
+const std::array<std::string, 2> optimiser_names{"sgd", "adamw"};
+
 Optimiser::Kind optimiser_named(const std::string& name) {
-  const std::array<std::string, 2> names{"sgd", "adamw"};
-  return static_cast<Optimiser::Kind>(find_name(names, name, "optimiser", "--optimiser"));
+  return static_cast<Optimiser::Kind>(find_name(optimiser_names, name, "optimiser", "--optimiser"));
 }
 
 int default_epochs(const Defaults& usual, std::size_t images, double affordable) {
@@ -76,6 +78,10 @@ Recipe make_recipe(Start start, std::size_t images, double affordable_epochs,
   };
 }
 
+std::string name_of(const Optimiser& optimiser) {
+  return optimiser_names.at(static_cast<std::size_t>(optimiser.kind));
+}
+
 double learning_rate_at(const Recipe& recipe, double progress) {
   if (progress < warm_up) return recipe.learning_rate * progress / warm_up;
   const double angle = std::numbers::pi * (progress - warm_up) / (1 - warm_up);
@@ -89,11 +95,12 @@ double seconds_since(Moment start) {
 Schedule::Schedule(int epochs, std::optional<double> seconds, std::size_t images_to_score)
     : epochs_(epochs), seconds_(seconds), images_to_score_(images_to_score) {}
 
-double Schedule::progress(double epochs_done, std::int64_t images_trained) const {
+double Schedule::progress(double epochs_done, std::int64_t images_trained,
+                          double seconds_spent) const {
   const double by_epochs = epochs_done / epochs_;
   if (!seconds_ || images_trained == 0) return by_epochs;
   // At the pace so far, the time allows for this many images in all.
-  const double images = *seconds_ / seconds_since(start_) * static_cast<double>(images_trained);
+  const double images = *seconds_ / seconds_spent * static_cast<double>(images_trained);
   const double for_scoring = inference_share * static_cast<double>(images_to_score_);
   const double for_training = std::max({images - for_scoring, images / 2, 1.0});
   return std::min(std::max(by_epochs, static_cast<double>(images_trained) / for_training), 1.0);

@@ -29,6 +29,9 @@ enum class Start { scratch, pretrained, head };
 Recipe make_recipe(Start start, std::size_t images, double affordable_epochs,
                    const PlanOptions& options);
 
+/// As `--optimiser` takes it.
+std::string name_of(const Optimiser& optimiser);
+
 /// The learning rate at a point of the schedule: a short rise, then half a cosine down to zero.
 double learning_rate_at(const Recipe& recipe, double progress);
 
@@ -43,13 +46,12 @@ class Schedule {
   Schedule(int epochs, std::optional<double> seconds, std::size_t images_to_score);
 
   /// From 0 to 1, after `epochs_done` epochs in which `images_trained` images were seen.
-  double progress(double epochs_done, std::int64_t images_trained) const;
+  double progress(double epochs_done, std::int64_t images_trained, double seconds_spent) const;
 
  private:
   int epochs_;
   std::optional<double> seconds_;
   std::size_t images_to_score_;
-  Moment start_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace cosen

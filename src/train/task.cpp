@@ -1,7 +1,6 @@
 #include "train/task.h"
 
 #include <algorithm>
-#include <numeric>
 #include <set>
 
 #include "core/fail.h"
@@ -11,7 +10,6 @@
 #include "data/imbalance.h"
 #include "data/listing.h"
 #include "data/split.h"
-#include "model/inference.h"
 #include "nn/catalogue.h"
 #include "train/roles.h"
 
@@ -126,18 +124,7 @@ Task prepare(const std::filesystem::path& data, const TrainOptions& options,
   monitor.note("Plan: " + describe(task));
 
   task.weights = starting_weights(task.plan, std::move(given), monitor);
-  if (frozen)
-    task.features = features_of(task.plan.network, task.weights, task.data.images, monitor);
   return task;
-}
-
-Rows features_of(const Network& network, const Weights& weights, const Images& images,
-                 const Monitor& monitor) {
-  Indices all(images.size());
-  std::iota(all.begin(), all.end(), 0);
-  Engine engine(network, weights);
-  const auto progress = [&](double done) { monitor.progress("Computing features", done); };
-  return infer_all(engine, batches_of(images), all, progress).features;
 }
 
 std::string describe(const Task& task) {

@@ -27,7 +27,7 @@ struct Task {
   AugmentationPlan augmentation;
   /// The weights to start from, unless the plan starts from scratch.
   Weights weights;
-  /// Under a frozen network, a row for each image of `data`.
+  /// Under a frozen network, a row for each image of `data`, once `add_features` has run.
   Rows features;
 };
 
@@ -38,10 +38,6 @@ void check_method(const MethodOptions& options);
 /// in `options` plays no part.
 Task prepare(const std::filesystem::path& data, const TrainOptions& options,
              const Monitor& monitor);
-
-/// What the last layer of `network` is fed, for each of `images`.
-Rows features_of(const Network& network, const Weights& weights, const Images& images,
-                 const Monitor& monitor);
 
 /// The plan and the augmentation, in a sentence.
 std::string describe(const Task& task);

@@ -74,7 +74,9 @@ TEST_F(Output, WithoutPicturesNoFileIsShownOrNamed) {
   fs::copy(options.data.test / "common/picture-0.pgm", data / "common/picture-leak.pgm");
   const auto written = [&] {
     std::string all;
-    for (const auto& file : fs::directory_iterator(out)) all += content_of(file);
+    for (const auto& file : fs::recursive_directory_iterator(out)) {
+      if (file.is_regular_file()) all += content_of(file);
+    }
     return all;
   };
   const auto shows_a_file = testing::AnyOf(HasSubstr("picture-"), HasSubstr("data:image/jpeg"));

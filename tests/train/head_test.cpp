@@ -27,7 +27,7 @@ class Head : public testing::Test {
     const auto method = make_method({.method = name}, counts, {.counts = counts});
     const Recipe recipe =
         make_recipe(Start::head, roles.training.size(), 1, {.epochs = epochs, .batch_size = 8});
-    return train_head(network, features, labels, roles, *method, recipe, 0, {});
+    return train_head(network, features, labels, roles, *method, {recipe}, {});
   }
 
   Indices range(std::size_t first, std::size_t last) const {
@@ -42,7 +42,7 @@ class Head : public testing::Test {
 
 TEST_F(Head, TakesRawFeaturesAndGetsNewSamplesRight) {
   for (const char* method : {"cosen", "ce", "smote", "sosr"}) {
-    const auto [network, trained] = fit({range(0, 40), range(40, 60)}, method);
+    const auto [network, trained, recipe] = fit({range(0, 40), range(40, 60)}, method);
     Engine engine(network, trained.weights);
     const Indices unseen = range(60, 80);
     const auto answers =

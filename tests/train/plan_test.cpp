@@ -126,12 +126,12 @@ TEST(Schedule, TheRateRisesToItsPeakAndFallsToZero) {
 }
 
 TEST(Schedule, EndsByEpochsOrByTheClockWhicheverComesFirst) {
-  EXPECT_EQ(Schedule(8, {}, 0).progress(2, 100), 0.25);
-  EXPECT_EQ(Schedule(8, 1e6, 0).progress(2, 100), 0.25);
-  EXPECT_EQ(Schedule(8, 1e-9, 0).progress(2, 100), 1);
+  EXPECT_EQ(Schedule(8, {}, 0).progress(2, 100, 1), 0.25);
+  EXPECT_EQ(Schedule(8, 1e6, 0).progress(2, 100, 1), 0.25);
+  EXPECT_EQ(Schedule(8, 1e-9, 0).progress(2, 100, 1), 1);
 }
 
-TEST(Schedule, AlwaysAllowsAFirstStep) { EXPECT_LT(Schedule(8, 1e-9, 1000).progress(0, 0), 1); }
+TEST(Schedule, AlwaysAllowsAFirstStep) { EXPECT_LT(Schedule(8, 1e-9, 1000).progress(0, 0, 1), 1); }
 
 }  // namespace
 }  // namespace cosen

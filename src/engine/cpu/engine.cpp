@@ -238,4 +238,8 @@ std::size_t Engine::training_bytes(int batch_size) const {
   return floats * sizeof(float);
 }
 
+std::size_t Engine::inference_bytes(int batch_size) const {
+  return state_->inference.floats_for(state_->lanes.size(), batch_size) * sizeof(float);
+}
+
 }  // namespace cosen
