@@ -104,8 +104,6 @@ void add_method_flags(CLI::App& command, MethodOptions& options) {
   method.add("--confusion-deviation", "X", options.confusion.deviation, "Likewise (1)");
 }
 
-}  // namespace
-
 void add_label_flags(CLI::App& command, DataOptions& options) {
   const Group data(command, "Data");
   data.add("--group-by", "HOW", options.group_by,
@@ -150,10 +148,7 @@ void add_output_flags(CLI::App& command, OutputOptions& options) {
                     "Keep images and their names out of the report");
 }
 
-void add_threads_flag(CLI::App& command, int& threads) {
-  Group(command, "Options").add("--threads", "N", threads, "How many cores to use (all)");
-}
-
+/// All of `options` but the method's name.
 void add_training_flags(CLI::App& command, TrainOptions& options) {
   Group(command, "Options").add("--seed", "N", options.seed, "Decides every random choice (0)");
   add_threads_flag(command, options.threads);
@@ -162,6 +157,45 @@ void add_training_flags(CLI::App& command, TrainOptions& options) {
   add_data_flags(command, options.data);
   add_plan_flags(command, options.plan);
   add_method_flags(command, options.method);
+}
+
+}  // namespace
+
+void add_threads_flag(CLI::App& command, int& threads) {
+  Group(command, "Options").add("--threads", "N", threads, "How many cores to use (all)");
+}
+
+void add_flags(CLI::App& command, GoalOptions& options) { add_goal_flags(command, options); }
+
+void add_flags(CLI::App& command, InspectOptions& options) {
+  add_threads_flag(command, options.threads);
+  add_data_flags(command, options.data);
+}
+
+void add_flags(CLI::App& command, TrainOptions& options) {
+  add_training_flags(command, options);
+  command
+      .add_option("--method", options.method.method,
+                  "cosen (default), cosen-paper, ce, logit-adjust, or another rival")
+      ->option_text("NAME")
+      ->group("Method");
+}
+
+void add_flags(CLI::App& command, CompareOptions& options) {
+  command
+      .add_option("--methods", options.methods,
+                  "Measured against the first (cosen,logit-adjust,ce)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->option_text("LIST");
+  command.add_option("--seeds", options.seeds, "Runs of each method (3)")->option_text("N");
+  add_training_flags(command, options);
+}
+
+void add_flags(CLI::App& command, EvaluateOptions& options) {
+  add_threads_flag(command, options.threads);
+  add_output_flags(command, options.output);
+  add_label_flags(command, options.data);
 }
 
 }  // namespace cosen::cli

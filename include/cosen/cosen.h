@@ -3,10 +3,10 @@
 /// Input that cannot be used makes any function throw `Error`, with a message for the user.
 #pragma once
 
-#include <filesystem>
 #include <string_view>
 
 #include "cosen/cost_learner.h"
+#include "cosen/data.h"
 #include "cosen/error.h"
 #include "cosen/html.h"
 #include "cosen/inspection.h"
@@ -25,16 +25,15 @@ struct Run {
 };
 
 /// Trains a classifier, measures it on images that it has not seen, and writes the run's folder.
-Run train(const std::filesystem::path& data, const TrainOptions& options = {},
-          const Monitor& monitor = {});
+Run train(const Data& data, const TrainOptions& options = {}, const Monitor& monitor = {});
 
 /// Trains several methods on the same splits, recipe and seeds.
-Comparison compare(const std::filesystem::path& data, const CompareOptions& options = {},
+Comparison compare(const Data& data, const CompareOptions& options = {},
                    const Monitor& monitor = {});
 
 /// What is in the data, and what is wrong with it.
-Inspection inspect(const std::filesystem::path& data, const DataOptions& options = {},
-                   int threads = 0, const Monitor& monitor = {});
+Inspection inspect(const Data& data, const DataOptions& options = {}, int threads = 0,
+                   const Monitor& monitor = {});
 
 std::string_view version();
 

@@ -11,6 +11,8 @@ void bind_errors(nb::module_& module) {
       "cosen.Error", "Input that cannot be used. The message says why, and what to do.",
       PyExc_ValueError, nullptr));
   module.attr("Error") = type;
+  module.attr("DataWarning") = nb::steal(PyErr_NewExceptionWithDoc(
+      "cosen.DataWarning", "Something that puts a result in doubt.", PyExc_UserWarning, nullptr));
   // A message may quote a file name that is not UTF-8, which nanobind's own translator cannot take.
   const auto translate = [](const std::exception_ptr& thrown, void* python_type) {
     try {

@@ -67,8 +67,7 @@ void rank(Comparison& comparison) {
 
 }  // namespace
 
-Comparison compare(const std::filesystem::path& data, const CompareOptions& options,
-                   const Monitor& caller) {
+Comparison compare(const Data& data, const CompareOptions& options, const Monitor& caller) {
   if (options.resume) fail("A comparison cannot be resumed. Leave out resume.");
   if (options.methods.empty()) fail("--methods names no method.");
   if (options.seeds < 1 || options.seeds > most_seeds) {
@@ -103,7 +102,8 @@ Comparison compare(const std::filesystem::path& data, const CompareOptions& opti
           fit(task, attempt, {.warn = monitor.warn, .progress = [&](auto stage, double done) {
                                 monitor.progress(fmt::format("{} {}", stage, run), done);
                               }});
-      if (result.source == Source::none) fail("{}: too few images to measure any.", data.string());
+      if (result.source == Source::none)
+        fail("{}: too few images to measure any.", data.name().string());
       const Metrics metrics = measure(task.data, result.measured, task.goal);
       record(metrics, result.training.seconds, options.seeds, method);
       monitor.note(

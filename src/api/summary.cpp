@@ -27,7 +27,8 @@ Results summarise(const Classifier& classifier, const Dataset& data, const Inspe
     results.metrics = measure(data, scored, decider.goal);
   }
   if (scored.inference.features.size() > 0) {
-    results.exhibits = make_exhibits(results, classifier, data, scored, output.pictures);
+    const bool pictures = output.pictures && data.preprocessing.vector_length == 0;
+    results.exhibits = make_exhibits(results, classifier, data, scored, pictures);
   }
   return results;
 }
@@ -37,7 +38,9 @@ Provenance provenance_of(const Task& task, const TrainOptions& options,
   const Plan& plan = task.plan;
   const bool frozen = plan.start == Start::head;
   const Recipe recipe = frozen ? head_recipe.value_or(plan.recipe) : plan.recipe;
-  std::string weights = plan.start == Start::scratch ? "none" : "imagenet";
+  const bool from_nothing =
+      plan.start == Start::scratch || task.data.preprocessing.vector_length > 0;
+  std::string weights = from_nothing ? "none" : "imagenet";
   if (names_a_file(options.plan.weights)) weights = options.plan.weights;
   Provenance provenance{
       options.output.command,

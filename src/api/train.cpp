@@ -48,7 +48,7 @@ void write_out(const Checkpoint& checkpoint, const std::function<void()>& write)
 
 }  // namespace
 
-Run train(const std::filesystem::path& data, const TrainOptions& options, const Monitor& monitor) {
+Run train(const Data& data, const TrainOptions& options, const Monitor& monitor) {
   const Moment start = std::chrono::steady_clock::now();
   check_method(options.method);
   const Workplace place(data, options, "", monitor);

@@ -22,17 +22,17 @@ std::string describe(const Ranks& ranks) {
 
 }  // namespace
 
-Workplace::Workplace(const std::filesystem::path& data, const TrainOptions& options,
+Workplace::Workplace(const Data& data, const TrainOptions& options,
                      std::string_view suffix, const Monitor& caller)
     : ranks(options.job ? options.job->ranks() : alone()),
       monitor(ranks.is_first() ? caller : Monitor()),
       threads(options.threads == 0 && ranks.count() > 1 ? ranks.threads() : options.threads),
-      folder(ranks.is_first() ? options.output : OutputOptions{.save = false}, data, suffix,
+      folder(ranks.is_first() ? options.output : OutputOptions{.save = false}, data.name(), suffix,
              options.resume) {
   if (ranks.count() > 1) monitor.note(describe(ranks));
 }
 
-Task Workplace::prepare(const std::filesystem::path& data, TrainOptions options) const {
+Task Workplace::prepare(const Data& data, TrainOptions options) const {
   // The plan is sized by the work that the time allows.
   options.plan.time *= ranks.count();
   Task task = cosen::prepare(data, options, monitor);

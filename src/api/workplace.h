@@ -10,11 +10,11 @@ namespace cosen {
 /// What `train` and `compare` work with. Of several ranks, only the first has a folder and a
 /// monitor that is heard.
 struct Workplace {
-  Workplace(const std::filesystem::path& data, const TrainOptions& options, std::string_view suffix,
+  Workplace(const Data& data, const TrainOptions& options, std::string_view suffix,
             const Monitor& caller);
 
   /// The task, with a plan that suits the ranks and their memory.
-  Task prepare(const std::filesystem::path& data, TrainOptions options) const;
+  Task prepare(const Data& data, TrainOptions options) const;
 
   Ranks& ranks;
   Monitor monitor;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
@@ -9,6 +10,7 @@
 #include "core/fail.h"
 #include "data/disjoint_sets.h"
 #include "data/duplicates.h"
+#include "data/memory.h"
 #include "data/naming.h"
 
 namespace cosen {
@@ -23,13 +25,14 @@ std::vector<const Sample*> read_images(const Listing& listing, const Monitor& mo
   std::vector<ImageSource> sources;
   sources.reserve(listing.samples.size());
   for (const Sample& sample : listing.samples) sources.push_back(sample.source);
-  const Images images = load_images(sources, data.preprocessing, monitor);
+  const bool pictures = data.preprocessing.vector_length == 0;
+  const Images images = pictures ? load_images(sources, data.preprocessing, monitor) : Images();
 
   Indices readable;
   std::vector<const Sample*> samples;
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const std::string& name = sources[i].name;
-    std::string_view reason = images.problem(i);
+    std::string_view reason = pictures ? images.problem(i) : std::string_view();
     if (reason.empty()) {
       readable.push_back(i);
       samples.push_back(&listing.samples[i]);
@@ -44,7 +47,11 @@ std::vector<const Sample*> read_images(const Listing& listing, const Monitor& mo
     }
   }
   if (samples.empty()) fail("None of the {} can be read.", counted(sources.size(), "image"));
-  data.images = images.select(readable);
+  if (pictures) {
+    data.images = images.select(readable);
+  } else {
+    data.vectors = read_vectors(sources);
+  }
   return samples;
 }
 
@@ -159,7 +166,8 @@ Dataset load_dataset(const Listing& listing, const Preprocessing& preprocessing,
                      const Monitor& monitor, std::span<const std::string> model_classes) {
   Dataset data{.preprocessing = preprocessing};
   const std::vector<const Sample*> samples = read_images(listing, monitor, data);
-  data.copies = find_copies(data.images);
+  data.copies =
+      preprocessing.vector_length > 0 ? find_equal_rows(data.vectors) : find_copies(data.images);
   data.groups = join_groups(samples, data.copies);
   stop_leaks(data);
   number_classes(listing, samples, model_classes, data);
@@ -181,6 +189,20 @@ void require_trainable(const Dataset& data) {
       "{}, and training takes two classes. Give the folder that holds one folder for each class, "
       "or a CSV list of images and labels.",
       found);
+}
+
+void require_known_test_class(const Dataset& data) {
+  const std::vector<ClassId> labels = select(data.labels, data.in(Part::test));
+  if (labels.empty() || std::ranges::min(labels) < static_cast<ClassId>(data.trained_classes))
+    return;
+  std::vector<std::string> tested;
+  for (const ClassId label : std::set(labels.begin(), labels.end())) {
+    tested.push_back(data.class_names[label]);
+  }
+  fail(
+      "The test images' classes ({}) are none of the trained ones ({}), so nothing can be "
+      "measured. Classes are matched by name: name them alike.",
+      name_some(tested), name_some(std::span(data.class_names).first(data.trained_classes)));
 }
 
 }  // namespace cosen

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/matrix.h"
 #include "core/types.h"
 #include "cosen/inspection.h"
 #include "cosen/monitor.h"
@@ -27,6 +28,8 @@ struct Dataset {
   /// Images with the same number belong in one split: they share a group, or are copies.
   std::vector<int> groups;
   Images images;
+  /// In place of `images`, if `preprocessing` is for feature vectors.
+  Rows vectors;
 
   Preprocessing preprocessing;
   /// The sets of images that show one picture.
@@ -54,5 +57,8 @@ Dataset load_dataset(const Listing& listing, const Preprocessing& preprocessing,
 
 /// Fails, with the likely cause, unless at least two classes have training images.
 void require_trainable(const Dataset& data);
+
+/// Fails if there are test images and none is of a trained class, so that nothing can be measured.
+void require_known_test_class(const Dataset& data);
 
 }  // namespace cosen

@@ -28,6 +28,8 @@ struct Preprocessing {
   Shape shape;
   std::optional<Region> crop;
   std::optional<IntensityWindow> window;
+  /// Set, and nothing else is, where feature vectors of this length take the place of pictures.
+  int vector_length = 0;
   bool operator==(const Preprocessing&) const = default;
 };
 

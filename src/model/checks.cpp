@@ -28,7 +28,11 @@ void check_values(const std::string& name, std::span<const float> values) {
 }
 
 void check_preprocessing(const Preprocessing& preprocessing, Shape network_input) {
-  const auto& [shape, crop, window] = preprocessing;
+  const auto& [shape, crop, window, vector_length] = preprocessing;
+  if (vector_length != 0) {
+    if (network_input == Shape{1, 1, vector_length}) return;
+    fail("the network cannot take vectors of {} features", vector_length);
+  }
   if (shape.height < 1 || shape.width < 1 || shape.pixels() > most_pixels ||
       (shape.channels != 1 && shape.channels != 3) ||
       (network_input.channels != 3 && network_input.channels != shape.channels)) {

@@ -70,6 +70,7 @@ void take_array(Safetensors& content, const std::string& name, const char* type,
 }
 
 json describe_preprocessing(const Preprocessing& preprocessing) {
+  if (preprocessing.vector_length > 0) return {{"vector_length", preprocessing.vector_length}};
   json object = {{"shape", preprocessing.shape}, {"crop", nullptr}, {"window", nullptr}};
   if (const auto& crop = preprocessing.crop) {
     object["crop"] = {
@@ -82,6 +83,7 @@ json describe_preprocessing(const Preprocessing& preprocessing) {
 }
 
 Preprocessing read_preprocessing(const json& object) {
+  if (object.contains("vector_length")) return {.vector_length = object.at("vector_length")};
   Preprocessing preprocessing{object.at("shape").get<Shape>()};
   if (const json& crop = object.at("crop"); !crop.is_null()) {
     preprocessing.crop = {crop.at("left"), crop.at("top"), crop.at("width"), crop.at("height")};
@@ -186,11 +188,15 @@ void check_envelope(const Safetensors& content, const std::string& file) {
 
 }  // namespace
 
+std::string classifier_bytes(const Classifier& classifier) {
+  check_classifier(classifier);
+  return serialise(encode(classifier));
+}
+
 void save_classifier(const Classifier& classifier, const std::filesystem::path& path) {
   std::string bytes;
   try {
-    check_classifier(classifier);
-    bytes = serialise(encode(classifier));
+    bytes = classifier_bytes(classifier);
   } catch (const std::exception& error) {
     fail("{}: the model cannot be saved: {}", path.string(), error.what());
   }
@@ -199,8 +205,11 @@ void save_classifier(const Classifier& classifier, const std::filesystem::path& 
 
 Classifier load_classifier(const std::filesystem::path& run) {
   const std::string file = model_file_of(run);
-  const MappedFile mapping(file);
-  Safetensors content = parse_safetensors(mapping.bytes(), file);
+  return parse_classifier(MappedFile(file).bytes(), file);
+}
+
+Classifier parse_classifier(std::string_view bytes, const std::string& file) {
+  Safetensors content = parse_safetensors(bytes, file);
   check_envelope(content, file);
   try {
     return decode(std::move(content));

@@ -20,6 +20,10 @@ void save_classifier(const Classifier& classifier, const std::filesystem::path& 
 /// the parts of what is returned are known to fit together.
 Classifier load_classifier(const std::filesystem::path& run);
 
+/// The same two for the content of a file. Errors start with the name `file`.
+std::string classifier_bytes(const Classifier& classifier);
+Classifier parse_classifier(std::string_view bytes, const std::string& file);
+
 /// The model file of a run's folder, or `run` itself if it is no folder.
 std::filesystem::path model_file_of(const std::filesystem::path& run);
 

@@ -12,31 +12,32 @@ using nlohmann::json;
 
 /// What a program needs to prepare pictures for the graph, and to read its answers.
 json metadata(const Classifier& classifier) {
-  const auto& [shape, crop, window] = classifier.preprocessing;
   const Goal& goal = classifier.decider.goal;
   const Vector shares = goal.shares();
-  return {{"class_names", classifier.class_names},
-          {"class_shares", std::vector<double>(shares.begin(), shares.end())},
-          {"goal", describe(goal, classifier.class_names)},
-          {"crop", crop ? json{crop->left, crop->top, crop->width, crop->height} : json()},
-          {"resize",
-           {{"width", shape.width},
-            {"height", shape.height},
-            {"fit", "stretch"},
-            {"filter", "antialiased bilinear"}}},
-          {"window", window ? json{window->low, window->high} : json()},
-          {"colour", shape.channels == 1 ? "grey" : "rgb"}};
+  json facts = {{"class_names", classifier.class_names},
+                {"class_shares", std::vector<double>(shares.begin(), shares.end())},
+                {"goal", describe(goal, classifier.class_names)}};
+  const auto& [shape, crop, window, vector_length] = classifier.preprocessing;
+  if (vector_length > 0) return facts;
+  facts.update({{"crop", crop ? json{crop->left, crop->top, crop->width, crop->height} : json()},
+                {"resize",
+                 {{"width", shape.width},
+                  {"height", shape.height},
+                  {"fit", "stretch"},
+                  {"filter", "antialiased bilinear"}}},
+                {"window", window ? json{window->low, window->high} : json()},
+                {"colour", shape.channels == 1 ? "grey" : "rgb"}});
+  return facts;
 }
 
 }  // namespace
 
 std::string to_onnx(const Classifier& classifier) {
   using enum OnnxGraph::Type;
-  const Shape shape = classifier.preprocessing.shape;
   OnnxGraph graph(classifier.network.name);
 
-  const auto images = graph.input({"images", uint8, {shape.height, shape.width, shape.channels}});
-  const auto outputs = add_network(graph, classifier.network, classifier.weights, images, shape);
+  const auto outputs =
+      add_network(graph, classifier.network, classifier.weights, classifier.preprocessing);
   const OnnxAnswers answers = add_decider(graph, classifier.decider, outputs);
   graph.output({"label", int64}, answers.label);
   graph.output({"probabilities", float32, {std::ssize(classifier.class_names)}},

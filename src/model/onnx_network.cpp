@@ -33,8 +33,15 @@ Value normalise(OnnxGraph& graph, const Value& maps, const Network& network) {
 }
 
 /// The network's input, as [batch, channels, height, width].
-Value add_source(OnnxGraph& graph, const Network& network, const Value& images, Shape shape) {
+Value add_source(OnnxGraph& graph, const Network& network, const Preprocessing& preprocessing) {
   graph.section("input");
+  if (const int length = preprocessing.vector_length; length > 0) {
+    const Value vectors = graph.input({"features", OnnxGraph::Type::float32, {length}});
+    return graph.node("Reshape", {vectors, graph.integers({-1, length, 1, 1})});
+  }
+  const Shape shape = preprocessing.shape;
+  const Value images =
+      graph.input({"images", OnnxGraph::Type::uint8, {shape.height, shape.width, shape.channels}});
   const Value levels =
       graph.node("Cast", {images}, {{"to", static_cast<int>(OnnxGraph::Type::float32)}});
   Value maps = graph.node("Transpose", {levels}, {{"perm", Dimensions{0, 3, 1, 2}}});
@@ -120,9 +127,9 @@ struct LayerWriter {
 }  // namespace
 
 Value add_network(OnnxGraph& graph, const Network& network, const Weights& weights,
-                  const Value& images, Shape shape) {
+                  const Preprocessing& preprocessing) {
   const Shapes shapes(network);
-  std::vector values{add_source(graph, network, images, shape)};
+  std::vector values{add_source(graph, network, preprocessing)};
   for (const Layer& layer : network.layers) {
     graph.section(layer.name);
     const Value output = std::visit(LayerWriter{graph, weights, layer.name, values,

@@ -241,7 +241,23 @@ Plan make_plan(const Workload& workload, const PlanOptions& options,
   return plan;
 }
 
+Plan make_vector_plan(const Workload& workload, int length, const PlanOptions& options) {
+  check_ranges(options);
+  Plan plan{.network = {.name = "linear",
+                        .input = {1, 1, length},
+                        .layers = {{"fc", Dense{workload.classes}, Network::source}}},
+            .start = Start::head};
+  const double affordable = Planner(workload, options, {}).affordable_epochs(plan);
+  plan.recipe = make_recipe(plan.start, workload.training_images, affordable, options);
+  return plan;
+}
+
 std::string describe(const Plan& plan) {
+  if (plan.decoded == Shape{}) {
+    return fmt::format("a head on {}, trained for {}",
+                       counted(plan.network.input.channels, "feature"),
+                       counted(plan.recipe.epochs, "epoch"));
+  }
   const Network& network = plan.network;
   std::string how = "trained from scratch";
   if (plan.start == Start::head) how = "frozen, with a new head trained on its features";

@@ -40,6 +40,9 @@ bool names_a_file(const std::string& weights);
 Plan make_plan(const Workload& workload, const PlanOptions& options,
                const std::optional<StartingPoint>& given);
 
+/// A head alone, for feature vectors of `length` numbers. `workload.pictures` is not read.
+Plan make_vector_plan(const Workload& workload, int length, const PlanOptions& options);
+
 /// Such as "resnet18 at 128 x 128 pixels, fine-tuned from layer2 on, for 14 epochs".
 std::string describe(const Plan& plan);
 

@@ -113,7 +113,6 @@ Measurement plan_measurement(const Task& task, std::uint64_t seed) {
   const Indices training = data.in(Part::train);
   const Indices pool = merged(training, those_of(data.in(Part::validation), known));
   if (const Indices test = data.in(Part::test); !test.empty()) {
-    if (std::ranges::none_of(test, known)) return {Source::none, pool, {}};
     return {Source::test_set, pool, {test}};
   }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 
 #include "core/matrix.h"
+#include "cosen/data.h"
 #include "cosen/inspection.h"
 #include "cosen/monitor.h"
 #include "cosen/options.h"
@@ -36,8 +36,7 @@ void check_method(const MethodOptions& options);
 
 /// Finds, decodes and audits the images and makes the plan, telling `monitor` of both. The method
 /// in `options` plays no part.
-Task prepare(const std::filesystem::path& data, const TrainOptions& options,
-             const Monitor& monitor);
+Task prepare(const Data& data, const TrainOptions& options, const Monitor& monitor);
 
 /// The plan and the augmentation, in a sentence.
 std::string describe(const Task& task);

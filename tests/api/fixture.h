@@ -38,7 +38,7 @@ class ApiTest : public testing::Test {
   }
 
   std::filesystem::path saved(const Model& model, const std::string& name) const {
-    model.save(scratch / name);
+    model.save(scratch / name, true);
     return scratch / name;
   }
 

@@ -52,7 +52,7 @@ class Arrays : public Listed {
   }
 
   std::vector<ImageSource> images_of(const std::string& bytes, const std::string& name = "x.npy") {
-    return list_images(std::array{scratch.write(name, bytes)});
+    return list_inputs(std::vector<Input>{scratch.write(name, bytes)});
   }
 
   /// The labels that a NumPy file gives to two images.
@@ -89,7 +89,7 @@ TEST_F(Arrays, NpzKeysNameImagesLabelsAndParts) {
                       {"y_test", label(3)}});
   EXPECT_THAT(lines("a.npz"), ElementsAre("a.npz:X_train#0 1 train", "a.npz:val_images#0 2 val",
                                           "a.npz:x_test#0 3 test"));
-  EXPECT_EQ(list_images(std::array{scratch / "a.npz"}).size(), 3);
+  EXPECT_EQ(list_inputs(std::vector<Input>{scratch / "a.npz"}).size(), 3);
   write_npz("a.npz", {{"arr_0", image}, {"arr_1", label(4)}});
   EXPECT_THAT(lines("a.npz"), ElementsAre("a.npz:arr_0#0 4 train"));
   write_npz("a.npz", {{"first", image}, {"second", label(4)}});

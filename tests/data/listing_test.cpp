@@ -125,14 +125,14 @@ TEST_F(Unlabelled, FoldersAreSearchedAndNamedFilesAlwaysListed) {
   touch({"new/b.jpg", "new/a/deep/c.png", "new/notes.txt", "new/.hidden.jpg", "scan"});
   std::vector<std::string> names;
   for (const ImageSource& image :
-       list_images(std::array{scratch / "scan", scratch / "new", scratch / "gone.jpg"})) {
+       list_inputs(std::vector<Input>{scratch / "scan", scratch / "new", scratch / "gone.jpg"})) {
     names.push_back(within_scratch(image));
   }
   EXPECT_THAT(names, ElementsAre("scan", "new/a/deep/c.png", "new/b.jpg", "gone.jpg"));
 }
 
 TEST_F(Unlabelled, FolderWithoutImagesIsAnError) {
-  EXPECT_THAT([&] { list_images(std::array{scratch.root()}); }, fails_with("no images in"));
+  EXPECT_THAT([&] { list_inputs(std::vector<Input>{scratch.root()}); }, fails_with("no images in"));
 }
 
 }  // namespace
