@@ -179,6 +179,8 @@ void add_flags(CLI::App& command, TrainOptions& options) {
                   "cosen (default), cosen-paper, ce, logit-adjust, or another rival")
       ->option_text("NAME")
       ->group("Method");
+  command.add_flag("--resume", options.resume, "Go on from where the run was interrupted")
+      ->group("Output");
 }
 
 void add_flags(CLI::App& command, CompareOptions& options) {

@@ -8,12 +8,12 @@
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/limits.h"
+#include "core/words.h"
 
 namespace cosen {
 namespace {
 
-/// Room for a few million images in a list; anything larger was named by mistake.
-constexpr std::size_t most_megabytes = 256;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 constexpr std::string_view separator_line = "sep=";
 /// The rarest in ordinary text comes first, and wins a tie.
@@ -149,6 +149,18 @@ std::optional<char> find_decimal_mark(const std::vector<TableRow>& rows) {
   return point ? '.' : ',';
 }
 
+void check_size(std::string_view text, const std::string& name) {
+  constexpr std::string_view advice = "Check that it is the right file, or leave out rows.";
+  if (text.size() > limits::table_megabytes << 20U) {
+    fail("{}: is larger than the limit of {} MB. {}", name, limits::table_megabytes, advice);
+  }
+  const auto lines = std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r'));
+  if (std::cmp_greater(lines, limits::rows)) {
+    fail("{}: has {} lines, and the limit is {}. {}", name, grouped(lines), grouped(limits::rows),
+         advice);
+  }
+}
+
 }  // namespace
 
 std::string Table::place(const TableRow& row) const {
@@ -159,9 +171,7 @@ Table read_table(const std::filesystem::path& path) {
   Table table{.name = path.string()};
   const MappedFile file(path);
   std::string_view text = file.bytes();
-  if (text.size() > most_megabytes << 20U) {
-    fail("{}: is larger than the {} MB that a table may be.", table.name, most_megabytes);
-  }
+  check_size(text, table.name);
   if (g_utf8_validate_len(text.data(), text.size(), nullptr) == 0) {
     fail(R"({}: is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".)", table.name);
   }

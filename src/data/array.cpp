@@ -12,22 +12,33 @@
 #include <string_view>
 
 #include "core/fail.h"
+#include "core/limits.h"
 #include "data/naming.h"
+#include "data/picture.h"
 
 namespace cosen {
 namespace {
 
-/// Compressed arrays are unpacked into memory. Larger ones belong in .npy files, which are mapped.
-constexpr std::size_t most_gigabytes_unpacked = 16;
-/// Each image costs a few hundred bytes of bookkeeping, however small it is.
-constexpr std::size_t most_images = 10'000'000;
-constexpr std::size_t longest_side = 65'535;
 constexpr std::size_t most_channels = 4;
 
 bool is_text(const Array& array) { return array.kind == 'S' || array.kind == 'U'; }
 
 std::string shape_of(const Array& array) {
   return fmt::format("({})", fmt::join(array.shape, ", "));
+}
+
+void check_limits(const Array& array) {
+  if (array.shape.empty()) return;
+  if (array.shape[0] > limits::rows) {
+    fail(
+        "{}: has {} rows, and the limit is {}. Check that it is the right file, or leave some out.",
+        array.name, grouped(array.shape[0]), grouped(limits::rows));
+  }
+  if (array.shape.size() < 3) return;
+  // Wherever the channels lie, the sides are the longest of an image's axes.
+  std::vector<std::size_t> axes(array.shape.begin() + 1, array.shape.end());
+  std::ranges::sort(axes, std::greater());
+  check_picture_size(array.name + "#0", axes[0], axes[1]);
 }
 
 /// How many elements apart two neighbours along each axis lie.
@@ -97,10 +108,6 @@ Layout layout_of(const Array& array) {
   for (std::size_t axis = 0; axis < roles.size(); ++axis) {
     layout.sizes[roles[axis]] = shape[axis];
     layout.strides[roles[axis]] = strides[axis];
-  }
-  if (layout.sizes[0] > most_images || std::max(layout.sizes[1], layout.sizes[2]) > longest_side) {
-    fail("{}: its shape {} is past the limit of {} images with sides of {} pixels.", array.name,
-         shape_of(array), most_images, longest_side);
   }
   return layout;
 }
@@ -183,11 +190,14 @@ std::size_t size_in_bytes(const Array& array) {
   return size;
 }
 
-std::shared_ptr<const char> unpack(const std::string& name, std::size_t size,
+std::shared_ptr<const char> unpack(const Array& array,
                                    const std::function<std::ptrdiff_t(char*, std::size_t)>& read) {
-  if (size > most_gigabytes_unpacked << 30U) {
+  const std::string& name = array.name;
+  const std::size_t size = size_in_bytes(array);
+  check_limits(array);
+  if (size > limits::unpacked_gigabytes << 30U) {
     fail("{}: claims to be larger than the {} GB that are read into memory. Save it as .npy files.",
-         name, most_gigabytes_unpacked);
+         name, limits::unpacked_gigabytes);
   }
   constexpr std::size_t chunk = 1U << 20U;
   const auto bytes = std::make_shared<std::vector<char>>();
@@ -206,6 +216,7 @@ std::shared_ptr<const char> unpack(const std::string& name, std::size_t size,
 
 std::vector<ImageSource> images_in(const Array& array) {
   const Layout layout = layout_of(array);
+  check_limits(array);
   const std::optional<PixelType> stored_type = pixel_type_of(array);
   std::shared_ptr<const char> pixels = array.data;
   std::size_t width = array.width;
@@ -232,10 +243,11 @@ std::vector<ImageSource> images_in(const Array& array) {
 std::vector<std::string> labels_in(const Array& array) {
   const std::size_t axes = array.shape.size();
   const bool one_hot = axes == 2 && array.shape[1] != 1;
-  if (axes == 0 || axes > 2 || (one_hot && is_text(array)) || array.shape[0] > most_images) {
+  if (axes == 0 || axes > 2 || (one_hot && is_text(array))) {
     fail("{}: does not hold labels. Its shape is {}, not (count) or (count, classes).", array.name,
          shape_of(array));
   }
+  check_limits(array);
   const auto label_at = is_text(array) ? text_at : whole_number_at;
   std::vector<std::string> labels;
   for (std::size_t i = 0; i < array.shape[0]; ++i) {

@@ -34,9 +34,10 @@ std::uint64_t read_bits(std::string_view bytes, bool big_endian);
 /// The bytes that the array's shape calls for. Fails if no file could hold as many.
 std::size_t size_in_bytes(const Array& array);
 
-/// Unpacks `size` bytes of the file `name`. `read` fills part of a buffer and returns how much.
-/// Memory grows only as bytes arrive, so a false size costs nothing.
-std::shared_ptr<const char> unpack(const std::string& name, std::size_t size,
+/// Unpacks the data that the array's shape calls for, unless that is past the limits. `read` fills
+/// part of a buffer and returns how much. Memory grows only as bytes arrive, so a false shape costs
+/// nothing.
+std::shared_ptr<const char> unpack(const Array& array,
                                    const std::function<std::ptrdiff_t(char*, std::size_t)>& read);
 
 /// The images in an array of shape NHW, NHWC or NCHW, or the one colour image in HWC.

@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "core/fail.h"
+#include "core/limits.h"
 #include "data/disjoint_sets.h"
 #include "data/duplicates.h"
 #include "data/memory.h"
@@ -18,6 +19,17 @@ namespace {
 
 /// More would push everything else off the screen. `Dataset::unreadable` has them all.
 constexpr std::size_t most_unreadable_named = 50;
+
+void check_class_count(const Listing& listing) {
+  std::unordered_set<std::string_view> names(listing.empty_classes.begin(),
+                                             listing.empty_classes.end());
+  for (const Sample& sample : listing.samples) names.insert(sample.label);
+  if (names.size() <= limits::classes) return;
+  fail(
+      "The data has {} classes, and the limit is {}. Check that labels such as \"{}\" name classes "
+      "and not single images.",
+      grouped(names.size()), grouped(limits::classes), listing.samples.at(0).label);
+}
 
 /// Fills the images, their names and their parts, and returns the samples that could be read.
 std::vector<const Sample*> read_images(const Listing& listing, const Monitor& monitor,
@@ -150,6 +162,7 @@ Indices Dataset::in(Part part) const {
 }
 
 Survey survey_listing(const Listing& listing, const std::optional<Region>& crop) {
+  check_class_count(listing);
   const bool has_training = std::ranges::count(listing.samples, Part::train, &Sample::part) > 0;
   ClassNumbers classes;
   std::vector<ImageSource> sources;
@@ -164,6 +177,7 @@ Survey survey_listing(const Listing& listing, const std::optional<Region>& crop)
 
 Dataset load_dataset(const Listing& listing, const Preprocessing& preprocessing,
                      const Monitor& monitor, std::span<const std::string> model_classes) {
+  check_class_count(listing);
   Dataset data{.preprocessing = preprocessing};
   const std::vector<const Sample*> samples = read_images(listing, monitor, data);
   data.copies =

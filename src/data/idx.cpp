@@ -52,7 +52,7 @@ Array read_idx(const std::filesystem::path& path) {
     if (read(&length, sizeof(length)) != sizeof(length)) fail("{}: is cut short.", array.name);
     array.shape.push_back(GUINT32_FROM_BE(length));
   }
-  array.data = unpack(array.name, size_in_bytes(array), read);
+  array.data = unpack(array, read);
   return array;
 }
 

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "core/fail.h"
+#include "core/limits.h"
 #include "data/naming.h"
 #include "data/walk.h"
 
@@ -13,12 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// "a/b/c", "b/c" and "c".
-std::vector<std::string> endings_of(const std::string& path) {
-  std::vector<std::string> endings{path};
-  for (std::size_t i = 0; i < path.size(); ++i) {
-    if (path[i] == '/') endings.push_back(path.substr(i + 1));
+/// "a/b/c", "b/c" and "c", but none with more folders than an image can lie in.
+std::vector<std::string> endings_of(std::string_view path) {
+  std::vector<std::string> endings;
+  for (std::size_t start = path.size() + 1;
+       start-- > 0 && endings.size() <= limits::folder_depth;) {
+    if (start == 0 || path[start - 1] == '/') endings.emplace_back(path.substr(start));
   }
+  std::ranges::reverse(endings);
   return endings;
 }
 

@@ -2,6 +2,7 @@
 
 #include <zip.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <sstream>
 #include <string_view>
@@ -16,6 +17,16 @@ namespace {
 
 constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::string_view extension = ".npy";
+/// NumPy itself reads no more than 10,000 bytes.
+constexpr std::size_t longest_header = 65'535;
+
+[[noreturn]] void fail_as_cut_short(const std::string& name) {
+  fail("{}: is cut short. Copy or save it again.", name);
+}
+
+[[noreturn]] void fail_as_damaged(const std::string& name) {
+  fail("{}: its header is damaged. Save it again with numpy.save.", name);
+}
 
 /// Reads a header such as `{'descr': '<f4', 'fortran_order': False, 'shape': (60, 28, 28), }`.
 Array parse_header(const std::string& name, const std::string& header) {
@@ -31,7 +42,7 @@ Array parse_header(const std::string& name, const std::string& header) {
   }
   const auto order = field("fortran_order", "(True|False)");
   const auto shape = field("shape", R"((\((?:\d{1,18}\b,? ?){0,8}\)))");
-  if (!order || !shape) fail("{}: its header is damaged. Save it again with numpy.save.", name);
+  if (!order || !shape) fail_as_damaged(name);
 
   constexpr std::size_t bytes_per_letter = 4;
   Array array{.name = name, .kind = (*type)[1]};
@@ -44,23 +55,19 @@ Array parse_header(const std::string& name, const std::string& header) {
   return array;
 }
 
-/// `owner` keeps `bytes` alive.
-Array parse_npy(const std::string& name, std::string_view bytes,
-                const std::shared_ptr<const void>& owner) {
-  if (!bytes.starts_with(magic)) fail("{}: is not a NumPy array. Save it with numpy.save.", name);
+/// Reads all that comes before the data. `next` gives some more bytes, or fewer at the end.
+Array read_header(const std::string& name, const std::function<std::string(std::size_t)>& next) {
+  if (next(magic.size()) != magic) fail("{}: is not a NumPy array. Save it with numpy.save.", name);
   const auto take = [&](std::size_t count) {
-    if (bytes.size() < count) fail("{}: is cut short. Copy or save it again.", name);
-    const std::string_view taken = bytes.substr(0, count);
-    bytes.remove_prefix(count);
+    std::string taken = next(count);
+    if (taken.size() < count) fail_as_cut_short(name);
     return taken;
   };
-  take(magic.size());
   const int major_version = static_cast<std::uint8_t>(take(2)[0]);
   const std::size_t length_bytes = major_version == 1 ? 2 : 4;
   const std::size_t header_size = read_bits(take(length_bytes), /*big_endian=*/false);
-  Array array = parse_header(name, std::string(take(header_size)));
-  array.data = {owner, std::to_address(take(size_in_bytes(array)).begin())};
-  return array;
+  if (header_size > longest_header) fail_as_damaged(name);
+  return parse_header(name, take(header_size));
 }
 
 auto open_archive(const std::filesystem::path& path) {
@@ -75,7 +82,15 @@ auto open_archive(const std::filesystem::path& path) {
 
 Array read_npy(const std::filesystem::path& path) {
   const auto file = std::make_shared<MappedFile>(path);
-  return parse_npy(as_text(path.native()), file->bytes(), file);
+  std::string_view rest = file->bytes();
+  Array array = read_header(as_text(path.native()), [&](std::size_t count) {
+    std::string taken(rest.substr(0, count));
+    rest.remove_prefix(taken.size());
+    return taken;
+  });
+  if (rest.size() < size_in_bytes(array)) fail_as_cut_short(array.name);
+  array.data = {file, std::to_address(rest.begin())};
+  return array;
 }
 
 std::vector<std::string> npz_keys(const std::filesystem::path& path) {
@@ -96,14 +111,17 @@ Array read_npz(const std::filesystem::path& path, const std::string& key) {
   const auto archive = open_archive(path);
   const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
       zip_fopen(archive.get(), entry.c_str(), 0), zip_fclose);
-  zip_stat_t status{};
-  if (!file || zip_stat(archive.get(), entry.c_str(), 0, &status) != 0) {
-    fail("{}: {}", name, zip_strerror(archive.get()));
-  }
-  const auto bytes = unpack(name, status.size, [&](char* buffer, std::size_t size) {
+  if (!file) fail("{}: {}", name, zip_strerror(archive.get()));
+  const auto read = [&](char* buffer, std::size_t size) {
     return zip_fread(file.get(), buffer, size);
+  };
+  Array array = read_header(name, [&](std::size_t count) {
+    std::string taken(count, '\0');
+    taken.resize(std::max<zip_int64_t>(read(taken.data(), count), 0));
+    return taken;
   });
-  return parse_npy(name, {bytes.get(), status.size}, bytes);
+  array.data = unpack(array, read);
+  return array;
 }
 
 }  // namespace cosen

@@ -7,6 +7,8 @@
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/limits.h"
+#include "core/words.h"
 
 namespace cosen {
 namespace {
@@ -90,6 +92,12 @@ Picture picture_in_memory(const RawImage& image) {
           }};
 }
 
+void check_picture_size(const std::string& name, std::size_t width, std::size_t height) {
+  if (std::max(width, height) <= limits::side && width * height <= limits::pixels) return;
+  fail("{}: is {} x {} pixels. The limits are {} megapixels, and {} pixels a side. Scale it down.",
+       name, width, height, limits::pixels / 1'000'000, grouped(limits::side));
+}
+
 int jpeg_shrink(PictureSize size, const Preprocessing& wanted) {
   // The decoder's shrinking aliases; this much left for the resize filter hides that.
   constexpr double oversampling = 1.5;
@@ -108,6 +116,7 @@ Picture open_picture(const ImageSource& source, const Preprocessing& wanted) {
       raw ? picture_in_memory(*raw)
           : open_file(std::get<std::filesystem::path>(source.content), source.name, wanted);
   if (picture.shape.size() == 0) fail("{}: has no pixels.", source.name);
+  check_picture_size(source.name, picture.size.width, picture.size.height);
   if (picture.shape.channels > 4) {
     fail("{}: has {} channels. Save it as grey or RGB, with or without alpha.", source.name,
          picture.shape.channels);

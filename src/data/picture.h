@@ -54,6 +54,9 @@ struct Picture {
 /// if the picture does not hold the crop.
 Picture open_picture(const ImageSource& source, const Preprocessing& wanted);
 
+/// Fails with "<name>: <cause>" if a picture of this size is past the limits.
+void check_picture_size(const std::string& name, std::size_t width, std::size_t height);
+
 /// How many times smaller a JPEG of this size may be decoded: 1, 2, 4 or 8.
 int jpeg_shrink(PictureSize size, const Preprocessing& wanted);
 

@@ -11,10 +11,6 @@ namespace {
 
 using vips::VImage;
 
-/// Room for a 200-megapixel camera. The limit on a side bounds the memory that one row takes.
-constexpr std::size_t most_pixels = 250'000'000;
-constexpr int longest_side = 65'535;
-
 /// Raster formats only: libvips would also render SVG and PDF, and hand anything to ImageMagick.
 constexpr const char* jpeg_loader = "jpegload_source";
 constexpr const char* tiff_loader = "tiffload_source";
@@ -129,15 +125,11 @@ Picture open_with_vips(std::string_view bytes, const std::string& name,
   try {
     const char* loader = find_loader(bytes, name);
     VImage image = load(loader, bytes, 1);
-    const Shape full{image.height(), image.width()};
-    if (full.pixels() > most_pixels || std::max(full.width, full.height) > longest_side) {
-      fail("{}: is {} x {} pixels. The limits are {} megapixels, and {} pixels a side.", name,
-           full.width, full.height, most_pixels / 1'000'000, longest_side);
-    }
+    check_picture_size(name, image.width(), image.height());
 
     Picture picture;
     picture.orientation = exif_orientations.at(vips_image_get_orientation(image.get_image()) - 1);
-    picture.size = {full.width, full.height};
+    picture.size = {image.width(), image.height()};
     if (picture.orientation.transposed) std::swap(picture.size.width, picture.size.height);
     if (loader == jpeg_loader) picture.shrink = jpeg_shrink(picture.size, wanted);
     if (picture.shrink > 1) image = load(loader, bytes, picture.shrink);

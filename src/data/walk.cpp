@@ -5,8 +5,10 @@
 #include <deque>
 #include <set>
 #include <string_view>
+#include <utility>
 
 #include "core/fail.h"
+#include "core/limits.h"
 #include "data/naming.h"
 
 namespace cosen {
@@ -65,6 +67,10 @@ FolderContent walk(const fs::path& folder) {
     if (barred.contains(real)) continue;
     while (barred.insert(real).second) real = real.parent_path();
 
+    if (std::cmp_greater(std::ranges::count(prefix, '/'), limits::folder_depth)) {
+      fail("{}: has folders more than {} deep, which is the limit. Move the images higher up.",
+           (folder / prefix.substr(0, prefix.find('/'))).string(), limits::folder_depth);
+    }
     if (!prefix.empty()) content.folders.push_back(prefix.substr(0, prefix.size() - 1));
     const FolderContent here = look_in(folder / prefix);
     for (const std::string& name : here.images) content.images.push_back(prefix + name);

@@ -18,8 +18,9 @@ struct FolderContent {
 /// What lies directly in `folder`.
 FolderContent look_in(const std::filesystem::path& folder);
 
-/// What lies in `folder` at any depth. Links to folders are followed, but never back up and never
-/// to a folder that is reached another way, so a loop adds nothing.
+/// What lies in `folder` down to `limits::folder_depth`, past which it fails. Links to folders are
+/// followed, but never back up and never to a folder that is reached another way, so a loop adds
+/// nothing.
 FolderContent walk(const std::filesystem::path& folder);
 
 }  // namespace cosen

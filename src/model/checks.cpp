@@ -9,12 +9,13 @@
 #include <utility>
 
 #include "core/fail.h"
+#include "core/limits.h"
 
 namespace cosen {
 namespace {
 
-/// Far above any size that a classifier is trained at; one such colour image takes 200 MB.
-constexpr std::size_t most_pixels = 8192 * 8192;
+/// VGG pools to 7 cells a side. No tensor bounds this size, as one does the number of channels.
+constexpr int largest_pooled_side = 64;
 
 bool within(int value, int least, int most) { return least <= value && value <= most; }
 
@@ -27,17 +28,33 @@ void check_values(const std::string& name, std::span<const float> values) {
   }
 }
 
+/// Sizes that cost a file nothing to claim, and prediction much memory.
+void check_sizes(const Network& network, Shape image) {
+  for (const Shape shape : {image, network.input}) {
+    if (shape.height < 1 || shape.width < 1 ||
+        shape.pixels() > limits::network_side * limits::network_side) {
+      fail("it is for images of {0} x {1} pixels, and the limit is {2} x {2}", shape.width,
+           shape.height, limits::network_side);
+    }
+  }
+  for (const Layer& layer : network.layers) {
+    const auto* pool = std::get_if<AveragePool>(&layer.operation);
+    if (pool && pool->side > largest_pooled_side) {
+      fail("\"{}\" pools to {} cells a side, and the limit is {}", layer.name, pool->side,
+           largest_pooled_side);
+    }
+  }
+}
+
 void check_preprocessing(const Preprocessing& preprocessing, Shape network_input) {
   const auto& [shape, crop, window, vector_length] = preprocessing;
   if (vector_length != 0) {
     if (network_input == Shape{1, 1, vector_length}) return;
     fail("the network cannot take vectors of {} features", vector_length);
   }
-  if (shape.height < 1 || shape.width < 1 || shape.pixels() > most_pixels ||
-      (shape.channels != 1 && shape.channels != 3) ||
+  if ((shape.channels != 1 && shape.channels != 3) ||
       (network_input.channels != 3 && network_input.channels != shape.channels)) {
-    fail("the network cannot take images of {} x {} pixels with {} channels", shape.width,
-         shape.height, shape.channels);
+    fail("the network cannot take images with {} channels", shape.channels);
   }
   constexpr int most = std::numeric_limits<int>::max();
   if (crop && (crop->left < 0 || crop->top < 0 || !within(crop->width, 1, most - crop->left) ||
@@ -50,6 +67,10 @@ void check_preprocessing(const Preprocessing& preprocessing, Shape network_input
 }
 
 void check_classes(const Classifier& classifier, int classes) {
+  if (std::cmp_greater(classes, limits::classes)) {
+    fail("it has {} classes, and the limit is {}", classes, limits::classes);
+  }
+  if (std::ssize(classifier.decider.goal.floors) > classes) fail("it has more floors than classes");
   const auto expect = [&](std::string_view what, auto count) {
     if (std::cmp_not_equal(count, classes)) {
       fail("the network has {} outputs, but there are {} {}", classes, count, what);
@@ -89,6 +110,7 @@ void check_classifier(const Classifier& classifier) {
   check_values("mean", network.mean);
   const auto* last = std::get_if<Dense>(&network.layers.back().operation);
   if (!last) fail("the last layer is not dense");
+  check_sizes(network, classifier.preprocessing.shape);
   check_preprocessing(classifier.preprocessing, network.input);
   check_classes(classifier, last->outputs);
   if (std::ranges::min(classifier.training_counts) < 0) fail("a training count is negative");

@@ -1,22 +1,24 @@
 #include "model/model_file.h"
 
+#include <fmt/ranges.h>
 #include <xxhash.h>
 
 #include <algorithm>
+#include <charconv>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/files.h"
+#include "core/limits.h"
 #include "model/checks.h"
 #include "model/network_json.h"
+#include "model/whole_numbers.h"
 
 namespace cosen {
 namespace {
 
 using nlohmann::json;
-
-/// Goes up with any change that would make an earlier release misread a file.
-constexpr std::string_view format_version = "1";
 
 constexpr const char* version_key = "cosen.format";
 constexpr const char* description_key = "cosen.classifier";
@@ -65,6 +67,11 @@ void take_array(Safetensors& content, const std::string& name, const char* type,
   if (tensor.type != type || tensor.dimensions.size() != rank) {
     fail("\"{}\" should be {} with {} dimensions", name, type, rank);
   }
+  // The file's length does not bound the other dimension of an empty matrix.
+  if (tensor.bytes.empty() &&
+      std::cmp_greater(std::ranges::max(tensor.dimensions), limits::classes)) {
+    fail("\"{}\" is empty, yet has the dimensions {}", name, tensor.dimensions);
+  }
   array.resize(tensor.dimensions[0], rank == 1 ? 1 : tensor.dimensions[1]);
   std::ranges::copy(tensor.bytes, reinterpret_cast<char*>(array.data()));
 }
@@ -86,7 +93,8 @@ Preprocessing read_preprocessing(const json& object) {
   if (object.contains("vector_length")) return {.vector_length = object.at("vector_length")};
   Preprocessing preprocessing{object.at("shape").get<Shape>()};
   if (const json& crop = object.at("crop"); !crop.is_null()) {
-    preprocessing.crop = {crop.at("left"), crop.at("top"), crop.at("width"), crop.at("height")};
+    preprocessing.crop = {whole_at(crop, "left"), whole_at(crop, "top"), whole_at(crop, "width"),
+                          whole_at(crop, "height")};
   }
   if (const json& window = object.at("window"); !window.is_null()) {
     preprocessing.window = {window.at("low"), window.at("high")};
@@ -110,11 +118,11 @@ Goal read_goal(const json& object) {
   Goal goal;
   goal.objective = objective_named(object.at("objective").get<std::string>(), "the goal");
   for (const json& floor : object.at("floors")) {
-    goal.floors.push_back({floor.at("class"), floor.at("recall")});
+    goal.floors.push_back({whole_at(floor, "class"), floor.at("recall")});
   }
   object.at("confidence").get_to(goal.confidence);
   object.at("unsure").get_to(goal.unsure);
-  object.at("counts").get_to(goal.counts);
+  goal.counts = wholes_at(object, "counts");
   return goal;
 }
 
@@ -130,7 +138,7 @@ Decider read_decider(const json& object) {
   decider.rule = rule_named(object.at("rule").get<std::string>(), "the decision rule");
   object.at("scale").get_to(decider.scale);
   object.at("unsure_below").get_to(decider.unsure_below);
-  object.at("held_out_labels").get_to(decider.held_out_labels);
+  decider.held_out_labels = wholes_at(object, "held_out_labels");
   return decider;
 }
 
@@ -146,7 +154,7 @@ Safetensors encode(const Classifier& classifier) {
   for_each_array(classifier, [&](const std::string& name, const char* type, const auto& array) {
     content.tensors[name] = store_array(type, array);
   });
-  content.metadata.emplace(version_key, format_version);
+  content.metadata[version_key] = std::to_string(model_format);
   content.metadata[description_key] = description.dump();
   content.metadata[checksum_key] = checksum(content);
   return content;
@@ -157,7 +165,7 @@ Classifier decode(Safetensors content) {
   Classifier classifier;
   description.at("network").get_to(classifier.network);
   description.at("class_names").get_to(classifier.class_names);
-  description.at("training_counts").get_to(classifier.training_counts);
+  classifier.training_counts = wholes_at(description, "training_counts");
   description.at("method").get_to(classifier.method);
   classifier.preprocessing = read_preprocessing(description.at("preprocessing"));
   classifier.decider = read_decider(description.at("decider"));
@@ -165,6 +173,9 @@ Classifier decode(Safetensors content) {
   for_each_array(classifier, [&](const std::string& name, const char* type, auto& array) {
     take_array(content, name, type, array);
   });
+  for (const auto& [name, tensor] : content.tensors) {
+    if (tensor.type != "F32") fail("\"{}\" should be F32", name);
+  }
   classifier.weights = to_weights(content);
   check_classifier(classifier);
   return classifier;
@@ -176,9 +187,15 @@ void check_envelope(const Safetensors& content, const std::string& file) {
          file);
   }
   const auto& metadata = content.metadata;
-  if (metadata.at(version_key) != format_version) {
+  const std::string& stated = metadata.at(version_key);
+  int format = 0;
+  std::from_chars(stated.data(), stated.data() + stated.size(), format);
+  if (format > model_format) {
     fail("{}: is in model format {}, and cosen {} reads format {}. Install a newer cosen.", file,
-         metadata.at(version_key), COSEN_VERSION, format_version);
+         format, COSEN_VERSION, model_format);
+  }
+  if (stated != std::to_string(model_format)) {
+    fail("{}: has been damaged or altered: it names no model format. Get a fresh copy.", file);
   }
   if (!metadata.contains(description_key) || !metadata.contains(checksum_key) ||
       metadata.at(checksum_key) != checksum(content)) {

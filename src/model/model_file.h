@@ -9,6 +9,9 @@
 
 namespace cosen {
 
+/// Goes up with any change that would make an earlier release misread a file.
+constexpr int model_format = 1;
+
 /// What the model file is called in a run's folder.
 constexpr std::string_view model_file_name = "model.safetensors";
 

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/names.h"
+#include "model/whole_numbers.h"
 
 namespace cosen {
 namespace {
@@ -45,20 +46,21 @@ struct OperationReader {
 constexpr std::array<OperationReader, std::variant_size_v<Operation>> operation_readers{{
     {"convolution",
      [](const json& layer) -> Operation {
-       return Convolution{layer.at("channels"), layer.at("kernel"), layer.at("stride"),
-                          layer.at("bias")};
+       return Convolution{whole_at(layer, "channels"), whole_at(layer, "kernel"),
+                          whole_at(layer, "stride"), layer.at("bias")};
      }},
     {"batch_norm",
      [](const json& layer) -> Operation {
-       const json& shortcut = layer.at("shortcut");
-       return shortcut.is_null() ? BatchNorm{} : BatchNorm{shortcut.get<int>()};
+       return layer.at("shortcut").is_null() ? BatchNorm{} : BatchNorm{whole_at(layer, "shortcut")};
      }},
     {"max_pool",
      [](const json& layer) -> Operation {
-       return MaxPool{layer.at("kernel"), layer.at("stride"), layer.at("padding")};
+       return MaxPool{whole_at(layer, "kernel"), whole_at(layer, "stride"),
+                      whole_at(layer, "padding")};
      }},
-    {"average_pool", [](const json& layer) -> Operation { return AveragePool{layer.at("side")}; }},
-    {"dense", [](const json& layer) -> Operation { return Dense{layer.at("outputs")}; }},
+    {"average_pool",
+     [](const json& layer) -> Operation { return AveragePool{whole_at(layer, "side")}; }},
+    {"dense", [](const json& layer) -> Operation { return Dense{whole_at(layer, "outputs")}; }},
     {"dropout", [](const json& layer) -> Operation { return Dropout{layer.at("rate")}; }},
 }};
 
@@ -74,7 +76,7 @@ Layer read_layer(const json& object) {
   const std::string name = object.at("name");
   const std::string type = object.at("type");
   const OperationReader& reader = find_row(operation_readers, type, "type of layer", name);
-  return {name, reader.read(object), object.at("input"), object.at("relu")};
+  return {name, reader.read(object), whole_at(object, "input"), object.at("relu")};
 }
 
 }  // namespace
@@ -84,7 +86,7 @@ void to_json(json& object, const Shape& shape) {
 }
 
 void from_json(const json& object, Shape& shape) {
-  shape = {object.at("height"), object.at("width"), object.at("channels")};
+  shape = {whole_at(object, "height"), whole_at(object, "width"), whole_at(object, "channels")};
 }
 
 void to_json(json& object, const Network& network) {

@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/fail.h"
+#include "model/whole_numbers.h"
 
 namespace cosen {
 namespace {
@@ -58,9 +59,12 @@ bool dimensions_fill_bytes(const StoredTensor& tensor, const FloatType& type) {
 }
 
 StoredTensor locate(const std::string& name, const json& entry, std::string_view data) {
-  const auto [begin, end] = entry.at("data_offsets").get<std::array<std::uint64_t, 2>>();
+  const auto offsets = as_wholes<std::uint64_t>(entry.at("data_offsets"), name);
+  if (offsets.size() != 2) fail("\"{}\" lacks its place in the file", name);
+  const auto [begin, end] = std::pair(offsets[0], offsets[1]);
   if (begin > end || end > data.size()) fail("it is cut short, and lacks part of \"{}\"", name);
-  StoredTensor tensor{entry.at("dtype").get<std::string>(), entry.at("shape").get<Dimensions>(),
+  StoredTensor tensor{entry.at("dtype").get<std::string>(),
+                      as_wholes<std::int64_t>(entry.at("shape"), name),
                       data.substr(begin, end - begin)};
   const FloatType* type = find_float_type(tensor.type);
   if (type && !dimensions_fill_bytes(tensor, *type)) {

@@ -45,7 +45,7 @@ Rows features_of(const Network& network, const Weights& weights, const Images& i
 }
 
 void add_features(Task& task, const Checkpoint& checkpoint, Ranks& ranks, const Monitor& monitor) {
-  if (task.plan.start != Start::head) return;
+  if (task.plan.start != Start::head || task.features.size() > 0) return;
   task.features = features_of(task.plan.network, task.weights, task.data.images,
                               checkpoint / "features", ranks, monitor);
 }

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/fail.h"
+#include "core/limits.h"
 #include "core/names.h"
 #include "core/parallel.h"
 #include "core/words.h"
@@ -21,7 +22,7 @@ constexpr double default_work = 7e13;
 
 /// Pictures up to this side are trained on from scratch, and larger ones shrunk to it for that.
 constexpr int small_side = 64;
-constexpr int largest_side = 2048;
+constexpr int largest_side = limits::network_side;
 
 /// The sides tried for ImageNet's networks, best first.
 constexpr std::array pretrained_sides{224, 192, 160, 128, 96, 64};

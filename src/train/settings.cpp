@@ -18,8 +18,10 @@ std::string mark_of(const Range& values) {
   return mark(Fingerprint().add(values));
 }
 
-Settings data_settings(const Dataset& data) {
+Settings data_settings(const Task& task) {
+  const Dataset& data = task.data;
   Fingerprint pixels;
+  if (data.preprocessing.vector_length > 0) pixels.add(task.features);
   for (std::size_t image = 0; image < data.images.size(); ++image) {
     pixels.add(std::span(data.images[image], data.images.shape().size()));
   }
@@ -86,7 +88,7 @@ Settings method_settings(const MethodOptions& options) {
 
 Settings settings_of(const Task& task, const TrainOptions& options) {
   Settings settings{{"cosen's version", COSEN_VERSION}, {"--seed", fmt::to_string(options.seed)}};
-  settings.merge(data_settings(task.data));
+  settings.merge(data_settings(task));
   settings.merge(plan_settings(task, options.plan));
   settings.merge(goal_settings(task.goal, options.goal));
   settings.merge(method_settings(options.method));

@@ -1,8 +1,4 @@
-#include <zip.h>
-#include <zlib.h>
-
-#include <map>
-
+#include "data/array_bytes.h"
 #include "data/listed.h"
 
 namespace cosen {
@@ -10,22 +6,6 @@ namespace {
 
 using namespace std::string_literals;
 using testing::ElementsAre;
-
-std::string idx(const std::vector<std::uint32_t>& shape, const std::string& bytes) {
-  std::string file{0, 0, 8, static_cast<char>(shape.size())};
-  for (const std::uint32_t length : shape) {
-    for (const unsigned shift : {24, 16, 8, 0}) file += static_cast<char>(length >> shift);
-  }
-  return file + bytes;
-}
-
-std::string npy(const std::string& type, const std::string& shape, const std::string& bytes,
-                const std::string& fortran = "False") {
-  std::string header =
-      "{'descr': '" + type + "', 'fortran_order': " + fortran + ", 'shape': " + shape + ", }";
-  header.resize(117, ' ');
-  return "\x93NUMPY\1\0\x76\0"s + header + '\n' + bytes;
-}
 
 template <typename Pixel>
 std::vector<Pixel> pixels_of(const ImageSource& source) {
@@ -36,21 +16,6 @@ std::vector<Pixel> pixels_of(const ImageSource& source) {
 
 class Arrays : public Listed {
  protected:
-  void write_gzipped(const std::string& name, const std::string& bytes) const {
-    gzFile file = gzopen((scratch / name).c_str(), "wb");
-    gzwrite(file, bytes.data(), bytes.size());
-    gzclose(file);
-  }
-
-  void write_npz(const std::string& name, const std::map<std::string, std::string>& arrays) const {
-    zip_t* archive = zip_open((scratch / name).c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
-    for (const auto& [key, bytes] : arrays) {
-      zip_file_add(archive, (key + ".npy").c_str(),
-                   zip_source_buffer(archive, bytes.data(), bytes.size(), 0), 0);
-    }
-    zip_close(archive);
-  }
-
   std::vector<ImageSource> images_of(const std::string& bytes, const std::string& name = "x.npy") {
     return list_inputs(std::vector<Input>{scratch.write(name, bytes)});
   }
@@ -66,9 +31,9 @@ class Arrays : public Listed {
 
 TEST_F(Arrays, IdxFolderGivesTrainingAndTestImagesPlainOrGzipped) {
   scratch.write("train-images-idx3-ubyte", idx({2, 1, 2}, "abcd"));
-  write_gzipped("train-images-idx3-ubyte.gz", idx({2, 1, 2}, "abcd"));
-  write_gzipped("train-labels-idx1-ubyte.gz", idx({2}, "\7\3"));
-  write_gzipped("t10k-images.idx3-ubyte.gz", idx({1, 1, 2}, "ef"));
+  write_gzipped(scratch / "train-images-idx3-ubyte.gz", idx({2, 1, 2}, "abcd"));
+  write_gzipped(scratch / "train-labels-idx1-ubyte.gz", idx({2}, "\7\3"));
+  write_gzipped(scratch / "t10k-images.idx3-ubyte.gz", idx({1, 1, 2}, "ef"));
   scratch.write("t10k-labels.idx1-ubyte", idx({1}, "\5"));
   EXPECT_THAT(lines(),
               ElementsAre("train-images-idx3-ubyte#0 7 train", "train-images-idx3-ubyte#1 3 train",
@@ -81,18 +46,18 @@ TEST_F(Arrays, IdxFolderGivesTrainingAndTestImagesPlainOrGzipped) {
 TEST_F(Arrays, NpzKeysNameImagesLabelsAndParts) {
   const std::string image = npy("|u1", "(1, 1, 1)", "a");
   const auto label = [](char value) { return npy("|u1", "(1, 1)", {value}); };
-  write_npz("a.npz", {{"X_train", image},
-                      {"y_train", label(1)},
-                      {"val_images", image},
-                      {"val_labels", label(2)},
-                      {"x_test", image},
-                      {"y_test", label(3)}});
+  write_npz(scratch / "a.npz", {{"X_train", image},
+                                {"y_train", label(1)},
+                                {"val_images", image},
+                                {"val_labels", label(2)},
+                                {"x_test", image},
+                                {"y_test", label(3)}});
   EXPECT_THAT(lines("a.npz"), ElementsAre("a.npz:X_train#0 1 train", "a.npz:val_images#0 2 val",
                                           "a.npz:x_test#0 3 test"));
   EXPECT_EQ(list_inputs(std::vector<Input>{scratch / "a.npz"}).size(), 3);
-  write_npz("a.npz", {{"arr_0", image}, {"arr_1", label(4)}});
+  write_npz(scratch / "a.npz", {{"arr_0", image}, {"arr_1", label(4)}});
   EXPECT_THAT(lines("a.npz"), ElementsAre("a.npz:arr_0#0 4 train"));
-  write_npz("a.npz", {{"first", image}, {"second", label(4)}});
+  write_npz(scratch / "a.npz", {{"first", image}, {"second", label(4)}});
   EXPECT_THAT([&] { list("a.npz"); }, fails_with("\"first\", \"second\"", "x and y"));
 }
 
@@ -137,12 +102,13 @@ TEST_F(Arrays, FalseSizesAreRefusedWithoutBeingBelieved) {
     return [=, this] { images_of(bytes, name); };
   };
   EXPECT_THAT(reading(idx({60'000, 500, 500}, "a"), "a.idx"), fails_with("cut short"));
-  EXPECT_THAT(reading(idx({9, 100'000, 100'000}, "a"), "a.idx"), fails_with("larger than"));
+  EXPECT_THAT(reading(idx({9, 100'000, 100'000}, "a"), "a.idx"), fails_with("100000 x 100000"));
   EXPECT_THAT(reading(idx({~0U, ~0U, ~0U}, "a"), "a.idx"), fails_with("damaged"));
   EXPECT_THAT(reading(idx({1, 1, 1}, "ab"), "a.idx"), fails_with("damaged"));
-  EXPECT_THAT(reading(idx({~0U, 0, 5}, ""), "a.idx"), fails_with("does not hold images"));
+  EXPECT_THAT(reading(idx({9, 0, 5}, ""), "a.idx"), fails_with("does not hold images"));
   EXPECT_THAT(reading(npy("|u1", "(1, 784)", std::string(784, 'a')), "a.npy"),
               fails_with("(1, 784)"));
+  EXPECT_THAT(reading("\x93NUMPY\2\0\xFF\xFF\xFF\xFF"s, "a.npy"), fails_with("header is damaged"));
   EXPECT_THAT(reading("text", "a.npz"), fails_with("not a .npz"));
 }
 

@@ -259,6 +259,20 @@ TEST_F(Decode, HugeHeaderIsRefusedByItsSize) {
               fails_with("huge.png", "100000 x 100000", "250 megapixels"));
 }
 
+TEST_F(Decode, HugeHeaderIsRefusedInOtherFormatsToo) {
+  using namespace std::string_literals;
+  std::string jpeg = bytes_of(to_vips(photo()), "a.jpg", "[interlace]");
+  jpeg.replace(jpeg.rfind("\xFF\xC2") + 5, 4, "\xEA\x60\xEA\x60");
+  const std::string bmp =
+      "BM\x3A\0\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0\xA0\x86\1\0\xA0\x86\1\0\1\0\x18\0"s +
+      std::string(28, '\0');
+  for (const std::string& bytes : {jpeg, bmp, "P6 100000 100000 255\n0"s}) {
+    EXPECT_THAT([&] { decode(file("huge", bytes), {{8, 8, 3}}); },
+                fails_with("huge", "250 megapixels"))
+        << bytes.substr(0, 2);
+  }
+}
+
 TEST_F(Decode, ThumbnailIsASmallJpegOfTheImage) {
   const Canvas canvas = Canvas({128, 256, 3}, 40).fill({0, 0, 256, 128}, 200, 0);
   const ImageSource source = file("a.jpg", encode_thumbnail(canvas.values.data(), canvas.shape));

@@ -64,6 +64,11 @@ TEST_F(LabelList, MissingFileIsNeverTakenForANamesake) {
               ElementsAre("img/a.jpg cat train", "old/other/b.jpg dog train"));
 }
 
+TEST_F(LabelList, PathOfAnyLengthIsSoughtInLittleMemory) {
+  EXPECT_THAT(read("path,label\nz" + std::string(200'000, '/') + "img/a.jpg,cat\n"),
+              ElementsAre("img/a.jpg cat train"));
+}
+
 TEST_F(LabelList, WhatIsAmbiguousIsRefusedWithTheCause) {
   touch({"masks/a.png"});
   const auto reading = [&](const char* text) { return [this, text] { read(text); }; };

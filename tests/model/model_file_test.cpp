@@ -1,29 +1,17 @@
 #include "model/model_file.h"
 
 #include <gtest/gtest.h>
-#include <xxhash.h>
 
-#include <fmt/format.h>
 #include <cmath>
 #include <functional>
 
 #include "core/files.h"
 #include "model/samples.h"
+#include "model/seal.h"
 #include "support/scratch.h"
 
 namespace cosen {
 namespace {
-
-/// Sets the checksum as the documentation defines it.
-void seal(Safetensors& content) {
-  std::vector<std::string_view> parts{content.metadata.at("cosen.classifier")};
-  for (const auto& [name, tensor] : content.tensors)
-    parts.insert(parts.end(), {name, tensor.bytes});
-  std::uint64_t sum = 0;
-  for (const std::string_view part : parts)
-    sum = XXH3_64bits_withSeed(part.data(), part.size(), sum);
-  content.metadata["cosen.checksum"] = fmt::format("{:016x}", sum);
-}
 
 class ModelFile : public testing::Test {
  protected:
@@ -123,6 +111,20 @@ TEST_F(ModelFile, ANewerFormatAsksForANewerCosen) {
               fails_with("model format 2", "newer cosen"));
 }
 
+TEST_F(ModelFile, ANewerFormatIsNamedWhateverElseItChanges) {
+  EXPECT_THAT(loading(serialise({.metadata = {{"cosen.format", "10"}}})),
+              fails_with("model format 10", "newer cosen"));
+}
+
+TEST_F(ModelFile, AFormatThatNeverWasIsDamage) {
+  for (const char* format : {"", "0", "-1", "one", "1x"}) {
+    EXPECT_THAT(
+        loading_after([&](Safetensors& content) { content.metadata["cosen.format"] = format; }),
+        fails_with("damaged", "no model format"))
+        << format;
+  }
+}
+
 TEST_F(ModelFile, ForeignWeightsAreNoModel) {
   EXPECT_THAT(loading(serialise(to_safetensors(sample_classifier().weights))),
               fails_with("not a cosen model", "--weights"));
@@ -137,6 +139,12 @@ TEST_F(ModelFile, ARightChecksumDoesNotExcuseAWrongDescription) {
       {"[0,1,0]", "[0,2,0]", "decision rule"},
       {R"("class":1)", R"("class":2)", "decision rule"},
       {R"("height":16)", R"("height":9000000)", "9000000 pixels"},
+      {R"("height":8)", R"("height":9000000)", "9000000 pixels"},
+      {R"("height":16)", R"("height":4294967312)", "out of range"},
+      {R"("kernel":1)", R"("kernel":1.5)", "not whole"},
+      {"[90,3]", "[90,1e300]", "not whole"},
+      {R"("floors":[)", R"("floors":[{"class":0,"recall":0.5},{"class":0,"recall":0.5},)",
+       "more floors"},
       {R"("left":1)", R"("left":2147483647)", "crop"},
       {R"("low":-0.1)", R"("low":5000)", "window"},
       {R"("shortcut":0)", R"("shortcut":70)", "norm"},
@@ -161,6 +169,32 @@ TEST_F(ModelFile, ARightChecksumDoesNotExcuseWrongTensors) {
   EXPECT_THAT(
       loading_after([](Safetensors& content) { content.tensors["cosen.costs"].dimensions = {4}; }),
       fails_with("F64 with 2 dimensions"));
+  EXPECT_THAT(
+      loading_after([](Safetensors& content) { content.tensors["more"] = {"I8", {1}, "a"}; }),
+      fails_with("\"more\" should be F32"));
+}
+
+TEST_F(ModelFile, AnEmptyTensorCannotClaimAnyDimension) {
+  constexpr std::int64_t vast = 1LL << 60;
+  for (const Dimensions& dimensions : {Dimensions{0, vast}, Dimensions{vast, 0}}) {
+    const auto claim = [&](Safetensors& content) {
+      content.tensors["cosen.decider.held_out_outputs"] = {"F32", dimensions};
+    };
+    EXPECT_THAT(loading_after(claim), fails_with("is empty, yet"));
+  }
+}
+
+TEST_F(ModelFile, FewWeightsCannotCallForVastFeatureMapsOrMatrices) {
+  const auto saving = [&](const std::vector<Layer>& layers) {
+    Classifier classifier = sample_classifier();
+    classifier.network.layers = layers;
+    classifier.weights = zero_weights(classifier.network);
+    return [this, classifier] { save_classifier(classifier, path); };
+  };
+  const Layer mean{"mean", AveragePool{1}, Network::source};
+  EXPECT_THAT(saving({mean, {"spread", AveragePool{9000}, 0}, {"fc", Dense{2}, 0}}),
+              fails_with("spread", "limit is 64"));
+  EXPECT_THAT(saving({mean, {"fc", Dense{10'001}, 0}}), fails_with("10001 classes"));
 }
 
 TEST_F(ModelFile, ADivergedModelDoesNotReplaceAGoodOne) {
