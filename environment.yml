@@ -1,0 +1,28 @@
+# Everything that builds and tests cosen, without root. See docs/install.md.
+name: cosen
+channels: [conda-forge, nodefaults]
+dependencies:
+  - cxx-compiler
+  - cmake
+  - ninja
+  - pkg-config
+  - cli11
+  - eigen
+  - expat  # named by the pkg-config file of libvips
+  - fmt
+  - glib
+  - gmock
+  - libboost-devel
+  - libcurl
+  - libhwy
+  - libjpeg-turbo
+  - liblbfgs
+  - libonnx
+  - libpng
+  - libprotobuf
+  - libvips
+  - libzip
+  - nlohmann_json
+  - onednn=*=omp_*
+  - xxhash
+  - zlib
