@@ -109,7 +109,7 @@ TEST_P(ResumeWith, ARunStoppedAgainAndAgainEndsInTheSameModelAndFigures) {
 INSTANTIATE_TEST_SUITE_P(Methods, ResumeWith,
                          testing::Values(Case{"cosen"}, Case{"cosen-paper", {}, "adamw", 2},
                                          Case{"cosen", Body::frozen}, Case{"smote"}),
-                         [](const auto& info) { return std::to_string(info.index); });
+                         [](const auto& each) { return std::to_string(each.index); });
 
 TEST_F(Resume, RepeatsNoStep) {
   const auto steps = [&] {

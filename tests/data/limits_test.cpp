@@ -17,13 +17,13 @@ using testing::SizeIs;
 class Limits : public Listed {
  protected:
   static auto listing(const fs::path& path) {
-    return [path] { list_images(std::array{path}); };
+    return [path] { list_inputs(std::vector<Input>{path}); };
   }
 
   static auto decoding(const fs::path& path) {
     return [path] {
       std::array<std::uint8_t, 1> pixel{};
-      decode_image(list_images(std::array{path}).at(0), {{1, 1, 1}}, pixel);
+      decode_image(list_inputs(std::vector<Input>{path}).at(0), {{1, 1, 1}}, pixel);
     };
   }
 };

@@ -106,9 +106,9 @@ TEST(SosrHead, HeedsRareCostlyMistakesAmongClassesThatOverlap) {
 
   const auto mean_cost = [&](const std::string& name) {
     const Network last{.input = {1, 1, 5}, .layers = {{"fc", Dense{5}, Network::source}}};
-    const auto [network, trained] =
+    const auto [network, trained, recipe] =
         train_head(last, features, labels, {training}, *make_method({.method = name}, counts, goal),
-                   make_recipe(Start::head, training.size(), 1, {.epochs = 20}), 0, {});
+                   {make_recipe(Start::head, training.size(), 1, {.epochs = 20})}, {});
     Engine engine(network, trained.weights);
     const auto answers =
         trained.decider.decide(infer_all(engine, batches_of(features), unseen).outputs);

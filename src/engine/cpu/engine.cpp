@@ -239,7 +239,7 @@ std::size_t Engine::training_bytes(int batch_size) const {
 }
 
 std::size_t Engine::inference_bytes(int batch_size) const {
-  return state_->inference.floats_for(state_->lanes.size(), batch_size) * sizeof(float);
+  return state_->inference_for(batch_size).floats_for(state_->lanes, batch_size) * sizeof(float);
 }
 
 }  // namespace cosen
