@@ -12,8 +12,8 @@ void require_free(const std::filesystem::path& file, bool overwrite, std::string
   const auto status = std::filesystem::symlink_status(file, reported_on_writing);
   if (std::filesystem::exists(status)) {
     if (!std::filesystem::is_regular_file(status)) {
-      fail("{} is a folder, link or device. Give --out a file's name, such as {}.",
-           file.string(), example);
+      fail("{} is a folder, link or device. Give --out a file's name, such as {}.", file.string(),
+           example);
     }
     if (!overwrite) fail("{} exists. Choose another --out, or add --overwrite.", file.string());
   }

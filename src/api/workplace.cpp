@@ -22,8 +22,8 @@ std::string describe(const Ranks& ranks) {
 
 }  // namespace
 
-Workplace::Workplace(const Data& data, const TrainOptions& options,
-                     std::string_view suffix, const Monitor& caller)
+Workplace::Workplace(const Data& data, const TrainOptions& options, std::string_view suffix,
+                     const Monitor& caller)
     : ranks(options.job ? options.job->ranks() : alone()),
       monitor(ranks.is_first() ? caller : Monitor()),
       threads(options.threads == 0 && ranks.count() > 1 ? ranks.threads() : options.threads),

@@ -120,8 +120,7 @@ void fit_batch_size(Task& task, bool stated, double available, Ranks& ranks,
   const MemoryEstimate estimate(task, available);
   const auto training = static_cast<int>(task.data.in(Part::train).size());
   const auto need = [&](int size) {
-    // An epoch's left-over images enlarge its batches: by half if there are two, and so on.
-    const int largest = std::min(training, size + size / std::max(training / 2 / size, 1));
+    const int largest = std::min(training, size);
     return ranks.most(estimate.bytes((largest + ranks.count() - 1) / ranks.count()));
   };
 

@@ -53,14 +53,23 @@ double balanced_accuracy(const Evidence& evidence) {
   return rates.trace() / rates.sum();
 }
 
-/// One student's samples for an epoch, in batches. What is left over joins the other batches: a
-/// tiny last one would upset batch norm.
+/// One student's samples for an epoch, in batches.
 struct Lesson {
   Student& student;
   Indices order;
-  std::size_t steps = 0;
+  std::size_t batch_size = 0;
   /// Each step draws from a stream of its own, so that an epoch can be entered at any step.
   std::uint64_t first_seed = 0;
+
+  std::size_t steps() const { return (order.size() + batch_size - 1) / batch_size; }
+
+  /// The last two share what is left over: a tiny batch would upset batch norm.
+  std::span<const std::size_t> batch(std::size_t step) const {
+    const std::size_t shared = std::min<std::size_t>(steps(), 2);
+    const std::size_t full = steps() - shared;
+    const std::span rest = std::span(order).subspan(std::min(step, full) * batch_size);
+    return step < full ? rest.first(batch_size) : Ranks::slice(rest, step - full, shared);
+  }
 };
 
 class EpochLoop {
@@ -118,8 +127,8 @@ class EpochLoop {
     const Indices& training = student.roles.training;
     Indices order = select(training, method_.draw_epoch(select(student.labels, training), random));
     if (order.size() != training.size()) fail("The method's state is damaged. Start a new run.");
-    return {student, std::move(order),
-            std::max<std::size_t>(training.size() / course_.recipe.batch_size, 1), random()};
+    return {student, std::move(order), static_cast<std::size_t>(course_.recipe.batch_size),
+            random()};
   }
 
   void train_one_epoch() {
@@ -130,17 +139,17 @@ class EpochLoop {
     if (std::cmp_less(main.order.size(), ranks_.count()))
       fail("Some ranks have no image. Use fewer.");
 
-    for (std::size_t& step = state_.step; step < main.steps;) {
-      const double now = progress(epoch + (step + 0.5) / main.steps);
+    for (std::size_t& step = state_.step; step < main.steps();) {
+      const double now = progress(epoch + (step + 0.5) / main.steps());
       if (now >= 1 && step > 0) break;
       const double rate = learning_rate_at(course_.recipe, now);
       const double loss = train_step(main, step, rate);
       for (const Lesson& other : std::span(lessons).subspan(1)) {
-        const std::size_t due = (step + 1) * other.steps / main.steps;
-        for (auto own = step * other.steps / main.steps; own < due; ++own)
+        const std::size_t due = (step + 1) * other.steps() / main.steps();
+        for (auto own = step * other.steps() / main.steps(); own < due; ++own)
           train_step(other, own, rate);
       }
-      count_step(loss, Ranks::slice(main.order, step, main.steps).size());
+      count_step(loss, main.batch(step).size());
       take_a_breath(now, loss);
     }
     state_.step = 0;
@@ -149,7 +158,7 @@ class EpochLoop {
   /// Returns the mean loss of the whole batch, of which this rank trains on its share.
   double train_step(const Lesson& lesson, std::size_t step, double rate) {
     Student& student = lesson.student;
-    const std::span whole = Ranks::slice(lesson.order, step, lesson.steps);
+    const std::span whole = lesson.batch(step);
     const std::span own = ranks_.share_of(whole);
     const float weight = static_cast<float>(own.size()) / static_cast<float>(whole.size());
     Random random(lesson.first_seed + step * ranks_.count() + ranks_.rank());
