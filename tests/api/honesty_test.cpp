@@ -27,14 +27,17 @@ TEST_P(Honesty, SameSeedAndThreadsGiveTheSameFile) {
 TEST_P(Honesty, TestLabelsCannotChangeTheModel) {
   const auto data = overlapping("data", 60, 30);
   options.goal = {.objective = "worst-class", .min_recall = {{"rare", 0.7}}};
-  const auto model_tested_on = [&](const char* folder, const char* first, const char* second) {
-    options.data.test = write_classes(scratch, folder, {{first, 9, 100}, {second, 5, 150}}, 1);
+  // The same pictures each time. One keeps a known label, or nothing could be measured.
+  const auto model_tested_on = [&](const char* folder, const char* first, const char* second,
+                                   const char* last) {
+    options.data.test =
+        write_classes(scratch, folder, {{first, 9, 100}, {second, 4, 150}, {last, 1, 150}}, 1);
     return model_file(data);
   };
-  const std::string right = model_tested_on("right", "common", "rare");
-  EXPECT_TRUE(model_tested_on("swapped", "rare", "common") == right);
-  EXPECT_TRUE(model_tested_on("partly-unknown", "a", "rare") == right);
-  EXPECT_TRUE(model_tested_on("unknown", "a", "b") == right);
+  const std::string right = model_tested_on("right", "common", "rare", "rare");
+  EXPECT_TRUE(model_tested_on("swapped", "rare", "common", "common") == right);
+  EXPECT_TRUE(model_tested_on("partly-unknown", "a", "rare", "rare") == right);
+  EXPECT_TRUE(model_tested_on("mostly-unknown", "a", "b", "common") == right);
 }
 
 TEST_P(Honesty, AGivenTestSetIsTheSourceAndAllOtherImagesTrain) {

@@ -41,17 +41,17 @@ class Resume : public ApiTest {
   }
 
   /// Trains until `reports` reports of progress have come from tasks whose names start with
-  /// `task`. Returns whether the run ended sooner.
-  bool train_for(int reports, std::string_view task = "Training") {
+  /// `task`. Returns false if the run ended sooner.
+  bool stop_after(int reports, std::string_view task = "Training") {
     const auto count_down = [&](std::string_view name, double done) {
       if (name.starts_with(task) && done < 1 && --reports == 0) throw Stopped();
     };
     try {
       train(data, options, {.progress = count_down});
     } catch (const Stopped&) {
-      return false;
+      return true;
     }
-    return true;
+    return false;
   }
 
   Results uninterrupted() const {
@@ -78,9 +78,11 @@ class Resume : public ApiTest {
 
 struct Case {
   std::string method;
+  /// The tasks to stop in, in their order, each after so many reports.
+  std::vector<std::pair<std::string, int>> stops;
   Body body = Body::from_scratch;
   std::string optimiser;
-  int steps_at_a_time = 3;
+  int threads = 1;
 };
 
 class ResumeWith : public Resume, public testing::WithParamInterface<Case> {};
@@ -89,15 +91,11 @@ TEST_P(ResumeWith, ARunStoppedAgainAndAgainEndsInTheSameModelAndFigures) {
   if (GetParam().body == Body::frozen) freeze();
   options.method.method = GetParam().method;
   options.plan.optimiser = GetParam().optimiser;
+  options.threads = GetParam().threads;
   const Results whole = uninterrupted();
 
-  int stops = 0;
-  for (const char* task : {"Computing", "Training", "Cross-validating"}) {
-    for (int round = 0; round < 4; ++round) {
-      stops += train_for(task[1] == 'o' ? 1 : GetParam().steps_at_a_time, task) ? 0 : 1;
-    }
-  }
-  EXPECT_GE(stops, 3);
+  for (const auto& [task, reports] : GetParam().stops)
+    ASSERT_TRUE(stop_after(reports, task)) << task;
   const Results resumed = train(data, options).results;
   EXPECT_TRUE(ends_in_the_same_model());
   EXPECT_EQ(resumed.metrics.calibration.error, whole.metrics.calibration.error);
@@ -106,10 +104,17 @@ TEST_P(ResumeWith, ARunStoppedAgainAndAgainEndsInTheSameModelAndFigures) {
   EXPECT_EQ(resumed.training->epochs[1].loss, whole.training->epochs[1].loss);
 }
 
-INSTANTIATE_TEST_SUITE_P(Methods, ResumeWith,
-                         testing::Values(Case{"cosen"}, Case{"cosen-paper", {}, "adamw", 2},
-                                         Case{"cosen", Body::frozen}, Case{"smote"}),
-                         [](const auto& each) { return std::to_string(each.index); });
+// An epoch has four steps.
+INSTANTIATE_TEST_SUITE_P(
+    Methods, ResumeWith,
+    testing::Values(
+        Case{"cosen", {{"Training", 3}, {"Training", 1}, {"Training", 5}}, {}, "", 2},
+        Case{"cosen-paper", {{"Training", 2}, {"Training", 4}, {"Training", 6}}, {}, "adamw"},
+        Case{"cosen",
+             {{"Computing", 1}, {"Training", 7}, {"Cross-validating", 3}, {"Cross-validating", 20}},
+             Body::frozen},
+        Case{"smote", {{"Training", 6}, {"Computing", 1}, {"Training", 9}}}),
+    [](const auto& each) { return std::to_string(each.index); });
 
 TEST_F(Resume, RepeatsNoStep) {
   const auto steps = [&] {
@@ -117,7 +122,7 @@ TEST_F(Resume, RepeatsNoStep) {
     train(data, options, {.progress = [&](auto task, double) { count += task == "Training"; }});
     return count;
   };
-  train_for(7);
+  stop_after(7);
   const int rest = steps();
   options.output.out = scratch / "whole";
   EXPECT_EQ(rest, steps() - 7);
@@ -142,7 +147,7 @@ TEST_F(Resume, AFinishedRunGivesItsFiguresAndIsLeftAlone) {
 
 TEST_F(Resume, OtherSettingsOrDataAreRefusedByName) {
   uninterrupted();
-  train_for(3);
+  stop_after(3);
   const auto with = [&](const std::function<void(TrainOptions&)>& change) {
     TrainOptions other = options;
     change(other);
@@ -166,11 +171,11 @@ TEST_F(Resume, OtherSettingsOrDataAreRefusedByName) {
 }
 
 TEST_F(Resume, OverwritingTakesNothingFromTheEarlierCheckpoint) {
-  train_for(9);
+  stop_after(9);
   options.seed = 1;
   options.resume = false;
   options.output.overwrite = true;
-  train_for(2);
+  stop_after(2);
   options.resume = true;
   train(data, options);
   uninterrupted();
@@ -180,14 +185,14 @@ TEST_F(Resume, OverwritingTakesNothingFromTheEarlierCheckpoint) {
 TEST_F(Resume, ATimedRunGoesOnWithTheTimeThatIsLeft) {
   options.plan.epochs = 1000;
   options.plan.time = 1000;
-  train_for(2);
+  stop_after(2);
   forge(content_of(network_file), [](Record& record) { record.put("seconds", 2000); });
   EXPECT_EQ(train(data, options).results.training->epochs.size(), 1);
 }
 
 TEST_F(Resume, AFullDiskLosesNothing) {
   uninterrupted();
-  train_for(3);
+  stop_after(3);
   std::vector<std::string> warnings;
   {
     const FileSizeLimit limit(100'000);
@@ -214,7 +219,7 @@ TEST_F(Resume, ADivergedRunNamesTheCauseAndGoesOnAtALowerRate) {
 }
 
 TEST_F(Resume, ADamagedOrForgedCheckpointIsRefused) {
-  train_for(9);
+  stop_after(9);
   const std::string good = content_of(network_file);
   const auto refused = fails_with("network.safetensors", "--overwrite");
   const auto resume = [&] { train(data, options); };

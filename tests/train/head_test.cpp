@@ -89,9 +89,8 @@ TEST(SosrHead, HeedsRareCostlyMistakesAmongClassesThatOverlap) {
   const std::vector<int> counts{800, 150, 60, 30, 15};
   Random random = random_stream(0, "test");
   std::uniform_real_distribution<double> up_to_ten(0, 10);
-  const Matrix costs = Matrix::NullaryExpr(5, 5, [&](auto p, auto q) {
-    return p == q ? 0 : up_to_ten(random) * counts[q] / counts[p];
-  });
+  const Matrix costs = Matrix::NullaryExpr(
+      5, 5, [&](auto p, auto q) { return p == q ? 0 : up_to_ten(random) * counts[q] / counts[p]; });
   const Goal goal{.objective = Objective::cost, .costs = costs, .counts = counts};
 
   // One sample in four trains, and the rest measure.
@@ -101,8 +100,9 @@ TEST(SosrHead, HeedsRareCostlyMistakesAmongClassesThatOverlap) {
   Indices unseen;
   for (std::size_t i = 0; i < labels.size(); ++i) (i % 4 == 0 ? training : unseen).push_back(i);
   std::normal_distribution<float> noise;
-  const Rows features = Rows::NullaryExpr(
-      labels.size(), 5, [&](auto i, auto axis) { return noise(random) + (axis == labels[i] ? 2 : 0); });
+  const Rows features = Rows::NullaryExpr(labels.size(), 5, [&](auto i, auto axis) {
+    return noise(random) + (axis == labels[i] ? 2 : 0);
+  });
 
   const auto mean_cost = [&](const std::string& name) {
     const Network last{.input = {1, 1, 5}, .layers = {{"fc", Dense{5}, Network::source}}};
@@ -113,11 +113,12 @@ TEST(SosrHead, HeedsRareCostlyMistakesAmongClassesThatOverlap) {
     const auto answers =
         trained.decider.decide(infer_all(engine, batches_of(features), unseen).outputs);
     double sum = 0;
-    for (std::size_t i = 0; i < unseen.size(); ++i) sum += costs(labels[unseen[i]], answers[i].label);
+    for (std::size_t i = 0; i < unseen.size(); ++i)
+      sum += costs(labels[unseen[i]], answers[i].label);
     return sum / unseen.size();
   };
   // Cross-entropy with the Bayes rule is nearly ideal on Gaussian classes.
-  printf("%g %g\n", mean_cost("sosr"), mean_cost("ce")); //DBG
+  printf("%g %g\n", mean_cost("sosr"), mean_cost("ce"));  // DBG
   EXPECT_LT(mean_cost("sosr"), 3 * mean_cost("ce"));
 }
 
