@@ -48,9 +48,9 @@ Metrics with_hindsight(const Task& task, const Fit& run) {
 double flattery(const Task& task, const Attempt& attempt, const Roles& roles) {
   const Dataset& data = task.data;
   const auto counts = count_labels(select(data.labels, roles.training), task.classes.size());
-  const auto [network, trained, recipe] = train_head(task.plan.network, task.features, data.labels, roles,
-                                             *make_method(attempt.method, counts, task.goal),
-                                             {task.plan.recipe, attempt.seed}, {});
+  const auto [network, trained, recipe] = train_head(
+      task.plan.network, task.features, data.labels, roles,
+      *make_method(attempt.method, counts, task.goal), {task.plan.recipe, attempt.seed}, {});
   Engine engine(network, trained.weights);
   const auto figure_on = [&, &decider = trained.decider](const Indices& images) {
     const Scored scored =
