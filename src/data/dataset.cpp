@@ -193,7 +193,7 @@ void require_trainable(const Dataset& data) {
   const std::string found =
       data.trained_classes == 0
           ? "No class has training images"
-          : fmt::format("Only the class \"{}\" has training images", data.class_names[0]);
+          : fmt::format("Only one class, \"{}\", has training images", data.class_names[0]);
   if (!data.leaks.empty()) {
     fail(R"({}, after leaving out {} that would give away held-out ones, as "{}" would "{}". Hold )"
          "out other pictures and groups than those to train on.",

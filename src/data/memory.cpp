@@ -53,7 +53,8 @@ int vector_length_of(const Data& data) {
 std::vector<ImageSource> images_in(const ArrayView& array, const std::string& name) {
   constexpr std::size_t most_channels = 4;
   std::vector<std::size_t> shape = array.shape;
-  const bool one_grey = shape.size() == 2;
+  // A single row is a feature vector, or one line of a picture that was given as lists.
+  const bool one_grey = shape.size() == 2 && shape[0] > 1;
   const bool one_with_channels =
       shape.size() == 3 && shape[2] <= most_channels && shape[1] > most_channels;
   if (one_grey) shape.push_back(1);

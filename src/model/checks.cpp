@@ -110,7 +110,8 @@ void check_classifier(const Classifier& classifier) {
   check_values("mean", network.mean);
   const auto* last = std::get_if<Dense>(&network.layers.back().operation);
   if (!last) fail("the last layer is not dense");
-  check_sizes(network, classifier.preprocessing.shape);
+  const bool takes_vectors = classifier.preprocessing.vector_length != 0;
+  check_sizes(network, takes_vectors ? network.input : classifier.preprocessing.shape);
   check_preprocessing(classifier.preprocessing, network.input);
   check_classes(classifier, last->outputs);
   if (std::ranges::min(classifier.training_counts) < 0) fail("a training count is negative");

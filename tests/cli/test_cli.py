@@ -153,6 +153,14 @@ def test_predict_answers_for_the_rest_and_fails_when_files_are_unreadable(
     assert all(name in result.stderr for name in ["empty.png", "text.jpg", "absent.png"])
 
 
+def test_predict_refuses_a_folder_without_images_before_any_header(
+    home: Path, run: Path, tmp_path: Path
+) -> None:
+    result = cosen(home, "predict", run, tmp_path)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "There are no images in" in result.stderr
+
+
 def test_evaluate_takes_several_floors_and_keeps_out_pictures(
     home: Path, run: Path, tmp_path: Path
 ) -> None:

@@ -104,7 +104,7 @@ TEST_F(Loaded, ImagesThatWouldGiveAwayHeldOutOnesAreLeftOut) {
 
 TEST_F(Loaded, TrainingNeedsTwoClassesAndSaysWhyItLacksThem) {
   fill("cat", 1);
-  EXPECT_THAT([&] { require_trainable(load()); }, fails_with("Only the class \"cat\""));
+  EXPECT_THAT([&] { require_trainable(load()); }, fails_with("Only one class, \"cat\""));
   fill("dog", 1);
   EXPECT_NO_THROW(require_trainable(load()));
   options.test = scratch / "data";
