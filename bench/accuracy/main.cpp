@@ -31,14 +31,21 @@ const std::vector<Set> sets{
     {"caltech101.csv", "odd=0.1", {.model = "resnet18", .freeze = "all"}},
 };
 
-std::vector<std::string> rows_for(const Set& set) {
-  std::vector<std::string> rows{"cosen", "logit-adjust", "cosen-paper",
-                                "ce",    "ce+fitted",    "cosen+worst-class"};
+std::vector<Contender> rows_for(const Set& set) {
+  std::vector<Contender> rows;
+  const auto add = [&](const std::string& method) {
+    if (std::ranges::count(rows, method, &Contender::name) == 0) rows.push_back({method, {method}});
+  };
+  for (const char* method : {"cosen", "logit-adjust", "cosen-paper", "ce"}) add(method);
+  rows.push_back({"ce+fitted", {.method = "ce", .rule = "fitted"}});
+  rows.push_back({.name = "cosen+worst-class", .goal = {.objective = "worst-class"}});
   if (!set.every_method) return rows;
-  for (const std::string& method : method_names()) {
-    if (std::ranges::count(rows, method) == 0) rows.push_back(method);
+  std::ranges::for_each(method_names(), add);
+  for (const char* loss : {"hinge", "mse"}) {
+    for (const char* method : {"ce", "cosen"}) {
+      rows.push_back({fmt::format("{}+{}", method, loss), {.method = method, .loss = loss}});
+    }
   }
-  rows.insert(rows.end(), {"ce+hinge", "cosen+hinge", "ce+mse", "cosen+mse"});
   return rows;
 }
 

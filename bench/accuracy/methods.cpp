@@ -21,26 +21,17 @@ Metrics run(Task& task, const Goal& goal, const MethodOptions& method, std::uint
   return measure(task.data, fit(task, {method, seed}, {}).measured, goal);
 }
 
-Metrics run_row(Task& task, const std::string& row, std::uint64_t seed) {
-  const std::size_t plus = row.find('+');
-  const std::string extra = plus == std::string::npos ? "" : row.substr(plus + 1);
-  const GoalOptions goal{.objective = extra == "worst-class" ? extra : ""};
-  MethodOptions method{.method = row.substr(0, plus)};
-  if (extra == "fitted") method.rule = extra;
-  if (extra == "hinge" || extra == "mse") method.loss = extra;
-  return run(task, make_goal(goal, task.classes, task.counts), method, seed);
-}
-
 }  // namespace
 
-Runs compare_methods(std::span<Task> tasks, const std::vector<std::string>& rows) {
+Runs compare_methods(std::span<Task> tasks, const std::vector<Contender>& rows) {
   struct Figures {
     Runs balanced, worst, accuracy, calibration;
   };
   std::vector<Figures> table(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (std::uint64_t seed = 0; Task & task : tasks) {
-      const Metrics metrics = run_row(task, rows[row], seed++);
+      const Goal goal = make_goal(rows[row].goal, task.classes, task.counts);
+      const Metrics metrics = run(task, goal, rows[row].method, seed++);
       table[row].balanced.push_back(metrics.balanced_accuracy.value);
       table[row].worst.push_back(metrics.worst_recall.value);
       table[row].accuracy.push_back(metrics.accuracy.value);
@@ -52,14 +43,14 @@ Runs compare_methods(std::span<Task> tasks, const std::vector<std::string>& rows
   fmt::print(
       "| Method | Balanced accuracy | Less `{0}` | Worst recall | Less `{0}` | Accuracy | ECE |\n"
       "|---|--:|--:|--:|--:|--:|--:|\n",
-      rows[1]);
+      rows[1].name);
   for (std::size_t row = 0; row < rows.size(); ++row) {
     const Figures& own = table[row];
     const auto mean = [](const Runs& runs) { return mean_over_runs(runs).estimate.value; };
     const auto less = [&](const Runs& runs, const Runs& base) {
       return row == 1 ? "" : in_points(paired_difference(runs, base), true);
     };
-    fmt::print("| `{}` | {:.2f} | {} | {:.1f} | {} | {:.1f} | {:.3f} |\n", rows[row],
+    fmt::print("| `{}` | {:.2f} | {} | {:.1f} | {} | {:.1f} | {:.3f} |\n", rows[row].name,
                100 * mean(own.balanced), less(own.balanced, reference.balanced),
                100 * mean(own.worst), less(own.worst, reference.worst), 100 * mean(own.accuracy),
                mean(own.calibration));

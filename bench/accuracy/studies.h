@@ -22,9 +22,16 @@ inline std::string in_points(const Mean& mean, bool with_sign = false) {
                      100 * estimate.value, 100 * (estimate.high - estimate.value));
 }
 
-/// `tasks` has the task for each seed. A row is a method, with "+fitted", "+hinge", "+mse" or
-/// "+worst-class" as wanted. Returns the first row's balanced accuracies less the second's.
-Runs compare_methods(std::span<Task> tasks, const std::vector<std::string>& rows);
+/// One row of the table of methods.
+struct Contender {
+  std::string name;
+  MethodOptions method;
+  GoalOptions goal;
+};
+
+/// `tasks` has the task for each seed. Returns the first row's balanced accuracies less the
+/// second's.
+Runs compare_methods(std::span<Task> tasks, const std::vector<Contender>& rows);
 
 /// Expected cost under randomised proportional costs.
 void compare_costs(std::span<Task> tasks);
