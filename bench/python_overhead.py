@@ -1,6 +1,6 @@
 """Times Python's calls against the command line, and a one-image call against the C++ call.
 
-    PYTHONPATH=build/python build/venv/bin/python bench/python_overhead.py TRAINING_DATA IMAGES
+PYTHONPATH=build/python build/venv/bin/python bench/python_overhead.py TRAINING_DATA IMAGES
 """
 
 import argparse
@@ -41,7 +41,9 @@ def in_turn(first: Timer, second: Timer, rounds: int) -> list[tuple[float, float
 
 
 def compare_with_command(arguments: list[object], call: Callable[[], object], rounds: int) -> None:
-    pairs = in_turn(lambda: timed(lambda: program("cosen", *arguments)), lambda: timed(call), rounds)
+    pairs = in_turn(
+        lambda: timed(lambda: program("cosen", *arguments)), lambda: timed(call), rounds
+    )
     theirs, ours = np.median(pairs, axis=0)
     ratio = statistics.median(python / command for command, python in pairs)
     print(f"{arguments[0]}: command {theirs:.2f} s, Python {ours:.2f} s, ratio {ratio:.3f}")
@@ -57,7 +59,10 @@ def compare_one_image(run: Path, rounds: int) -> None:
     def in_cpp() -> float:
         return float(program("one_image", run, SIDE, CALLS))
 
-    for name, timer in [("array", median_call(array)), ("PIL", median_call(Image.fromarray(array)))]:
+    for name, timer in [
+        ("array", median_call(array)),
+        ("PIL", median_call(Image.fromarray(array))),
+    ]:
         theirs, ours = 1000 * np.median(in_turn(in_cpp, timer, rounds), axis=0)
         print(f"one image, {name}: C++ {theirs:.3f} ms, Python {ours:.3f} ms")
 
@@ -79,11 +84,15 @@ def main() -> None:
             given.rounds,
         )
         compare_with_command(
-            ["predict", run, given.images], lambda: cosen.load(run).classify(given.images), given.rounds
+            ["predict", run, given.images],
+            lambda: cosen.load(run).classify(given.images),
+            given.rounds,
         )
         compare_with_command(
             ["evaluate", run, given.images, "--out", report, "--overwrite"],
-            lambda: cosen.load(run).evaluate(given.images, out=report, overwrite=True, verbose=False),
+            lambda: cosen.load(run).evaluate(
+                given.images, out=report, overwrite=True, verbose=False
+            ),
             given.rounds,
         )
         compare_one_image(run, given.rounds)

@@ -1,7 +1,8 @@
 """Fine-tune timm's ResNet-18 with CrossEntropyLoss and with CoSenLoss, and score both.
 
 The recipe and the seed are the same. CoSenLoss sets a tenth of each class's training images aside
-for validation; CrossEntropyLoss needs none, and trains on them too.
+for validation; CrossEntropyLoss needs none, and trains on them too. Its outputs are also scored
+less the logarithm of each class's size, which is the cheapest remedy for imbalance.
 """
 
 import argparse
@@ -68,13 +69,15 @@ def report(name: str, labels: torch.Tensor, answers: torch.Tensor) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder with train/ and test/, of one image size")
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--epochs", type=int, default=2)
     arguments = parser.parse_args()
     images, labels = load(arguments.data / "train")
     test_images, test_labels = load(arguments.data / "test")
 
     model = train(torch.nn.CrossEntropyLoss(), (images, labels), None, arguments.epochs)
-    report("CrossEntropyLoss", test_labels, infer(model, test_images).argmax(1))
+    outputs = infer(model, test_images)
+    report("CrossEntropyLoss", test_labels, outputs.argmax(1))
+    report("The same, logits adjusted", test_labels, (outputs - labels.bincount().log()).argmax(1))
 
     kept, held = train_test_split(
         np.arange(len(labels)), test_size=VALIDATION_SHARE, stratify=labels, random_state=0

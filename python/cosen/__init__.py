@@ -14,7 +14,17 @@ from cosen._model import Model, Prediction
 from cosen._report import Report
 from cosen._verbs import compare, inspect, load, train
 
-__all__ = ["DataWarning", "Error", "Model", "Prediction", "Report", "compare", "inspect", "load", "train"]
+__all__ = [
+    "DataWarning",
+    "Error",
+    "Model",
+    "Prediction",
+    "Report",
+    "compare",
+    "inspect",
+    "load",
+    "train",
+]
 __version__ = _core.version()
 
 # A forked child inherits OpenMP's list of threads but not the threads, and would wait for them.

@@ -43,7 +43,9 @@ class Keywords:
     def document(self, function: Function) -> Function:
         """Adds the flags' help to a function's docstring."""
         lines = [f"    {name}: {flag.help}" for name, flag in self._flags.items()]
-        function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__ or ""), "", "Options:", *lines])
+        function.__doc__ = "\n".join(
+            [inspect.cleandoc(function.__doc__ or ""), "", "Options:", *lines]
+        )
         return function
 
 
@@ -54,7 +56,9 @@ def describe_call(function: str, data: object, options: Mapping[str, object]) ->
         return repr(os.fspath(value) if is_path(value) else value)
 
     keywords = (f"{name}={shown(value)}" for name, value in options.items() if value is not None)
-    return f"{function}({', '.join([shown(data) if is_path(data) else 'inputs, labels', *keywords])})"
+    return (
+        f"{function}({', '.join([shown(data) if is_path(data) else 'inputs, labels', *keywords])})"
+    )
 
 
 def _typed(name: str, flag: _core.Keyword, value: object) -> list[str]:

@@ -39,7 +39,9 @@ class Model:
         self.classes = tuple(model.classes)
         self.results = results
 
-    def predict(self, inputs: Inputs, *, threads: int = 0, verbose: bool = False) -> NDArray[np.str_]:
+    def predict(
+        self, inputs: Inputs, *, threads: int = 0, verbose: bool = False
+    ) -> NDArray[np.str_]:
         """The class of each image, by the model's decision rule: not always the likeliest."""
         labels, _ = self._model.predict(plain_inputs(inputs), threads, verbose)
         return np.array(labels, dtype=np.str_)
@@ -51,14 +53,20 @@ class Model:
         _, probabilities = self._model.predict(plain_inputs(inputs), threads, verbose)
         return probabilities
 
-    def classify(self, inputs: Inputs, *, threads: int = 0, verbose: bool = False) -> list[Prediction]:
+    def classify(
+        self, inputs: Inputs, *, threads: int = 0, verbose: bool = False
+    ) -> list[Prediction]:
         """The rows of `cosen predict`. Unlike `predict`, it goes on past an unreadable file."""
         return [
             Prediction(path, problem=problem) if problem else Prediction(path, *answer)
-            for path, answer, problem in self._model.classify(plain_inputs(inputs), threads, verbose)
+            for path, answer, problem in self._model.classify(
+                plain_inputs(inputs), threads, verbose
+            )
         ]
 
-    def embed(self, inputs: Inputs, *, threads: int = 0, verbose: bool = False) -> NDArray[np.float32]:
+    def embed(
+        self, inputs: Inputs, *, threads: int = 0, verbose: bool = False
+    ) -> NDArray[np.float32]:
         """A row for each image: the features that the network's last layer is fed."""
         return self._model.embed(plain_inputs(inputs), threads, verbose)
 

@@ -21,7 +21,7 @@ Batches = Tensor | Sequence[Tensor]
 class CoSenLoss(torch.nn.Module):
     """Cross-entropy under costs that are learned for a goal, and the decision rule for that goal.
 
-    Use it in place of `CrossEntropyLoss`, call `update` after each epoch, and answer with `predict`.
+    Use it as `CrossEntropyLoss`, call `update` after each epoch, and answer with `predict`.
 
     Args:
         counts: The number of training images of class 0, of class 1, and so on.

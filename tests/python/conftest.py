@@ -15,7 +15,11 @@ os.environ["PYTHONPATH"] = str(PROGRAMS.parent / "python")
 sys.path.insert(0, os.environ["PYTHONPATH"])
 
 # Each class's usual colour, and its number of images.
-CLASSES = {"keratosis": ((60, 170, 90), 20), "melanoma": ((180, 70, 60), 14), "nevus": ((80, 80, 190), 30)}
+CLASSES = {
+    "keratosis": ((60, 170, 90), 20),
+    "melanoma": ((180, 70, 60), 14),
+    "nevus": ((80, 80, 190), 30),
+}
 
 
 def make_samples(seed):

@@ -33,5 +33,7 @@ def test_the_examples_run(page, photos, new_photos, run):
     for folder in (photos, new_photos, run):
         shutil.copytree(folder, folder.name)
     Path("examples.py").write_text("\n".join([GIVEN.get(page.name, ""), *examples(page)]))
-    done = subprocess.run([sys.executable, "examples.py"], capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "examples.py"], capture_output=True, text=True, check=False
+    )
     assert done.returncode == 0, done.stderr

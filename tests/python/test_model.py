@@ -21,7 +21,9 @@ def noise(*shape):
 
 
 def test_answers_are_the_command_lines(command, run, new_photos, new_samples):
-    printed = command("predict", run, new_photos, "--format=jsonl", "--probabilities", "--unsure=.3")
+    printed = command(
+        "predict", run, new_photos, "--format=jsonl", "--probabilities", "--unsure=.3"
+    )
     rows = [json.loads(line) for line in printed.splitlines()]
     model = cosen.load(run, unsure=0.3)
     assert_array_equal(model.predict(new_photos), [row["label"] for row in rows])
@@ -87,9 +89,15 @@ def test_an_opened_jpeg_counts_as_its_file_until_it_is_changed(model):
 def test_embeddings_are_what_the_last_layer_is_fed(photos, new_photos):
     model = cosen.train(photos, method="ce", epochs=1, out="run")
     weights = load_file("run/model.safetensors")
-    last = next(name for name in weights if name.endswith(".bias") and len(weights[name]) == 3 and "cosen" not in name)
+    last = next(
+        name
+        for name in weights
+        if name.endswith(".bias") and len(weights[name]) == 3 and "cosen" not in name
+    )
     scores = np.exp(model.embed(new_photos) @ weights[last[:-4] + "weight"].T + weights[last])
-    assert_allclose(model.predict_proba(new_photos), scores / scores.sum(1, keepdims=True), atol=1e-5)
+    assert_allclose(
+        model.predict_proba(new_photos), scores / scores.sum(1, keepdims=True), atol=1e-5
+    )
 
 
 def test_only_classify_goes_on_past_an_unreadable_file(model, samples):
@@ -114,7 +122,9 @@ def test_what_is_no_image_is_refused(model):
     assert model.predict_proba([]).shape == (0, 3)
 
 
-def test_evaluating_arrays_gives_the_command_lines_table(command, run, model, new_photos, new_samples):
+def test_evaluating_arrays_gives_the_command_lines_table(
+    command, run, model, new_photos, new_samples
+):
     table = command("evaluate", run, new_photos)
     assert model.evaluate(new_photos).text == table
     assert model.evaluate(*new_samples, save=False).text == table
@@ -127,12 +137,16 @@ def test_export_and_save_replace_no_file_unasked(model, new_samples):
             write("file")
         assert Path("file").read_text() == "precious"
         write("file", overwrite=True)
-    [found] = onnxruntime.InferenceSession("file").run(["probabilities"], {"images": new_samples[0]})
+    [found] = onnxruntime.InferenceSession("file").run(
+        ["probabilities"], {"images": new_samples[0]}
+    )
     assert_allclose(found, model.predict_proba(new_samples[0]), atol=1e-4)
 
 
 def test_another_goal_leaves_the_model_as_it_was(model, new_photos):
-    Path("costs.csv").write_text(",keratosis,melanoma,nevus\nkeratosis,0,0,1\nmelanoma,1,0,1\nnevus,1,0,0")
+    Path("costs.csv").write_text(
+        ",keratosis,melanoma,nevus\nkeratosis,0,0,1\nmelanoma,1,0,1\nnevus,1,0,0"
+    )
     assert set(model.with_goal(costs="costs.csv").predict(new_photos)) == {"melanoma"}
     assert set(model.predict(new_photos)) == set(model.classes)
 

@@ -56,7 +56,9 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
     assert python(code, run).stdout == "True\n"
 
 
-@pytest.mark.parametrize("order", ["cosen, torch, onnx, onnxruntime", "onnxruntime, onnx, torch, cosen"])
+@pytest.mark.parametrize(
+    "order", ["cosen, torch, onnx, onnxruntime", "onnxruntime, onnx, torch, cosen"]
+)
 def test_it_works_beside_libraries_with_their_own_openmp_onednn_and_protobuf(order, photos):
     code = f"""
 import sys, {order}

@@ -26,8 +26,10 @@ def test_it_is_cross_validated_in_a_pipeline_and_writes_nothing(vectors):
 
 
 def test_a_grid_search_reaches_the_options(vectors):
-    search = GridSearchCV(CoSenClassifier(threads=1), {"method": ["ce", "focal"]}, cv=2).fit(*vectors)
-    trained = search.best_estimator_.model_.results["training"]
+    search = GridSearchCV(CoSenClassifier(threads=1), {"method": ["ce", "focal"]}, cv=2).fit(
+        *vectors
+    )
+    trained = search.best_estimator_.model_.results
     assert trained["method"] == search.best_params_["method"]
 
 

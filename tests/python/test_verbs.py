@@ -58,7 +58,7 @@ def test_values_in_pythons_forms_mean_what_their_text_does(command, photos):
 
 def test_a_time_may_be_seconds(photos):
     model = cosen.train(photos, time=600, epochs=1)
-    assert "time allowed" in model.results["training"]["plan"]
+    assert "time allowed" in model.results["plan"]
 
 
 @pytest.mark.parametrize("verb", ["train", "compare"])
