@@ -155,18 +155,21 @@ Fit fit(const Task& task, const Attempt& attempt, const Monitor& monitor) {
   const Measurement measurement = plan_measurement(task, attempt.seed);
   const auto& [source, pool, folds] = measurement;
   const Fitter fitter(task, attempt);
-  // The fits that are still to come share the time that is left.
-  std::size_t fits_left = 1 + (source == Source::cross_validation ? folds.size() : 0);
-  const auto next_course = [&](const Checkpoint& checkpoint) {
+  const std::size_t fits = 1 + (source == Source::cross_validation ? folds.size() : 0);
+  const auto learn = [&](const Indices& images, const Checkpoint& checkpoint,
+                         const Monitor& heard) {
     Course course{
         .recipe = task.plan.recipe,
         .seed = attempt.seed,
         .images_to_score = measurement.folds.empty() ? 0 : measurement.folds.front().size(),
         .checkpoint = checkpoint};
-    if (attempt.seconds) course.seconds = (*attempt.seconds - seconds_since(start)) / fits_left--;
-    return course;
+    // Every fit gets the same time for each image, or the folds would measure a weaker model than
+    // the final one. What their smaller pools save pays for fitting and measuring the decisions.
+    if (attempt.seconds)
+      course.seconds = *attempt.seconds / fits * images.size() / measurement.pool.size();
+    return fitter.learn(images, course, heard);
   };
-  Learned learned = fitter.learn(pool, next_course(attempt.checkpoint), monitor);
+  Learned learned = learn(pool, attempt.checkpoint, monitor);
 
   Fit result{.source = source, .head_recipe = learned.head_recipe};
   for (std::size_t index = 0; index < folds.size(); ++index) {
@@ -178,9 +181,9 @@ Fit fit(const Task& task, const Attempt& attempt, const Monitor& monitor) {
     const Monitor within_fold{.progress = [&](std::string_view, double done) {
       monitor.progress("Cross-validating", (index + done) / measurement.folds.size());
     }};
-    const Course course = next_course(attempt.checkpoint / fmt::format("fold-{}", index + 1));
+    const Checkpoint part = attempt.checkpoint / fmt::format("fold-{}", index + 1);
     append(result.measured,
-           fitter.score_on(fold, fitter.learn(without(pool, fold), course, within_fold), {}));
+           fitter.score_on(fold, learn(without(pool, fold), part, within_fold), {}));
   }
 
   std::vector<Epoch> epochs = std::move(learned.trained.epochs);
