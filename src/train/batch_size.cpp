@@ -19,6 +19,8 @@ constexpr int usual_per_rank = 8;
 /// How often the weights are held beside the engine: the start, the best epoch, and a checkpoint of
 /// that and the optimiser's state, both as tensors and as bytes.
 constexpr double copies_to_train = 10;
+/// Ranks also hold the gradient as it is sent and as it comes back.
+constexpr double copies_to_share = 2;
 /// To infer, they are in the engine, the classifier and the model file.
 constexpr double copies_to_infer = 4;
 /// Outputs and features are held whole, in the part that is measured, and as the report's exhibits.
@@ -27,6 +29,8 @@ constexpr double copies_of_results = 4;
 constexpr double class_tables = 24;
 /// Libraries' scratch space, and what the allocator wastes.
 constexpr double margin = 1.1;
+/// Code that is yet to be loaded or generated, and the report.
+constexpr double fixed_bytes = 40e6;
 
 std::string in_words(double bytes) {
   return bytes < 1e9 ? fmt::format("{:.0f} MB", bytes / 1e6)
@@ -38,7 +42,7 @@ std::string in_words(double bytes) {
 class MemoryEstimate {
  public:
   /// Makes no engine that would not itself fit into `available` bytes.
-  MemoryEstimate(const Task& task, double available)
+  MemoryEstimate(const Task& task, int ranks, double available)
       : frozen_(task.plan.start == Start::head), results_(bytes_of_results(task)) {
     const Plan& plan = task.plan;
     double weights = 0;
@@ -46,16 +50,17 @@ class MemoryEstimate {
       weights +=
           std::reduce(dimensions.begin(), dimensions.end(), 1.0 * sizeof(float), std::multiplies());
     }
-    copies_ = weights * (frozen_ ? copies_to_infer : copies_to_train);
-    gradients_ = frozen_ ? 0 : weights * thread_count();
-    if (copies_ + gradients_ > available) return;
+    copies_ =
+        weights * (frozen_ ? copies_to_infer : copies_to_train + (ranks > 1 ? copies_to_share : 0));
+    if (copies_ > available) return;
     std::optional<Learning> learning;
     if (!frozen_) learning = {plan.recipe.optimiser, plan.first_layer};
     engine_.emplace(plan.network, zero_weights(plan.network), learning);
   }
 
   double bytes(int images_in_a_step) const {
-    return margin * (results_ + copies_ + (engine_ ? engine_bytes(images_in_a_step) : gradients_));
+    return fixed_bytes +
+           margin * (results_ + copies_ + (engine_ ? engine_bytes(images_in_a_step) : 0));
   }
 
   /// What would help, other than a smaller batch.
@@ -78,16 +83,18 @@ class MemoryEstimate {
            class_tables * sizeof(double) * classes * classes;
   }
 
+  /// Steps and inference take turns in the same memory.
   double engine_bytes(int images_in_a_step) const {
-    return engine_->inference_bytes(static_cast<int>(inference_batch_size())) +
-           (frozen_ ? 0 : engine_->training_bytes(images_in_a_step));
+    const std::size_t inference =
+        engine_->inference_bytes(static_cast<int>(inference_batch_size()));
+    if (frozen_) return inference;
+    return std::max(engine_->training_bytes(images_in_a_step),
+                    engine_->training_bytes(1) + inference);
   }
 
   bool frozen_;
   double results_;
   double copies_ = 0;
-  /// Each thread has its own.
-  double gradients_ = 0;
   std::optional<Engine> engine_;
 };
 
@@ -117,7 +124,7 @@ void fit_batch_size(Task& task, bool stated, double available, Ranks& ranks,
     spread_over_ranks(task, stated, ranks.count(), monitor);
   }
   available = ranks.least(available);
-  const MemoryEstimate estimate(task, available);
+  const MemoryEstimate estimate(task, ranks.count(), available);
   const auto training = static_cast<int>(task.data.in(Part::train).size());
   const auto need = [&](int size) {
     const int largest = std::min(training, size);

@@ -42,6 +42,13 @@ TEST_F(BatchSize, IsLoweredToFitWithAWarning) {
   EXPECT_THAT(warning, testing::HasSubstr("4.0 GB are available"));
 }
 
+TEST_F(BatchSize, ThreadsThatShareALayerShareItsGradient) {
+  // A gradient for each thread would take 64 times 45 MB.
+  const ThreadLimit many(64);
+  task.plan.network = make_network("resnet18", {32, 32, 3}, 2);
+  EXPECT_EQ(fitted(true, 2e9), 64);
+}
+
 TEST_F(BatchSize, AStatedOneIsRefusedWithOneThatFits) {
   EXPECT_THAT([&] { fitted(true, 4e9); }, fails_with("--batch-size 64 needs", "Use --batch-size"));
 }

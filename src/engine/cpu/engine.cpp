@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <ranges>
 #include <stdexcept>
 
 #include "core/parallel.h"
@@ -130,10 +131,14 @@ struct Engine::State {
     return plan;
   }
 
+  std::ranges::subrange<std::deque<cpu::Parameter>::iterator> parameters_of(int layer) {
+    return {parameters.begin() + first_parameters[layer],
+            parameters.begin() + first_parameters[layer + 1]};
+  }
+
   /// Starts combining what the peers have found for a layer.
   void share(int layer, Peers& peers) {
-    for (std::size_t i = first_parameters[layer]; i < first_parameters[layer + 1]; ++i) {
-      cpu::Parameter& each = parameters[i];
+    for (cpu::Parameter& each : parameters_of(layer)) {
       const std::span values(each.learned() ? each.gradient(0) : each.values.data(),
                              each.values.size());
       if (each.learned()) {
@@ -229,11 +234,16 @@ void Engine::restore(const Snapshot& snapshot) {
 std::size_t Engine::training_bytes(int batch_size) const {
   State& state = *state_;
   std::size_t floats = state.training_for(batch_size).program.floats_for(state.lanes, batch_size);
-  for (const cpu::Parameter& each : state.parameters) {
-    // The backward pass keeps a second copy of learned weights, in a layout of its own.
-    const std::size_t gradients = std::min<std::size_t>(each.gradients.size(), batch_size);
-    floats += each.values.size() * (1 + each.learned() + gradients) + each.first_moment.size() +
-              each.second_moment.size();
+  for (int layer = 0; layer <= state.network.last(); ++layer) {
+    // A lane has a gradient of its own only where it gets half a chunk of images or more.
+    const auto& kernel = state.kernels[layer].main;
+    const int chunk = std::max(kernel ? kernel->chunk_size() : 0, 1);
+    const int gradients = std::clamp(2 * batch_size / chunk, 1, state.lanes);
+    for (const cpu::Parameter& each : state.parameters_of(layer)) {
+      // The backward pass keeps a second copy of learned weights, in a layout of its own.
+      floats += each.values.size() * (each.learned() ? 2 + gradients : 1) +
+                each.first_moment.size() + each.second_moment.size();
+    }
   }
   return floats * sizeof(float);
 }
