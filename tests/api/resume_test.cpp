@@ -104,12 +104,12 @@ TEST_P(ResumeWith, ARunStoppedAgainAndAgainEndsInTheSameModelAndFigures) {
   EXPECT_EQ(resumed.training->epochs[1].loss, whole.training->epochs[1].loss);
 }
 
-// An epoch has four steps.
+// The stops fall within epochs and at their ends.
 INSTANTIATE_TEST_SUITE_P(
     Methods, ResumeWith,
     testing::Values(
-        Case{"cosen", {{"Training", 3}, {"Training", 1}, {"Training", 5}}, {}, "", 2},
-        Case{"cosen-paper", {{"Training", 2}, {"Training", 4}, {"Training", 6}}, {}, "adamw"},
+        Case{"cosen", {{"Training", 4}, {"Training", 1}, {"Training", 7}}, {}, "", 2},
+        Case{"cosen-paper", {{"Training", 2}, {"Training", 3}, {"Training", 6}}, {}, "adamw"},
         Case{"cosen",
              {{"Computing", 1}, {"Training", 7}, {"Cross-validating", 3}, {"Cross-validating", 20}},
              Body::frozen},
@@ -219,7 +219,11 @@ TEST_F(Resume, ADivergedRunNamesTheCauseAndGoesOnAtALowerRate) {
 }
 
 TEST_F(Resume, ADamagedOrForgedCheckpointIsRefused) {
-  stop_after(9);
+  // By the last epoch, an earlier one is kept as the best.
+  const auto stop_late = [](std::string_view task, double done) {
+    if (task == "Training" && done > 0.7) throw Stopped();
+  };
+  EXPECT_THROW(train(data, options, {.progress = stop_late}), Stopped);
   const std::string good = content_of(network_file);
   const auto refused = fails_with("network.safetensors", "--overwrite");
   const auto resume = [&] { train(data, options); };
