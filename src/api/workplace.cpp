@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "core/memory.h"
+#include "core/resources.h"
 #include "core/words.h"
 #include "cosen/mpi_job.h"
 #include "train/batch_size.h"

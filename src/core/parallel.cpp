@@ -2,10 +2,13 @@
 
 #include <omp.h>
 
+#include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <exception>
 
 #include "core/fail.h"
+#include "core/resources.h"
 
 namespace cosen {
 
@@ -16,7 +19,9 @@ ThreadLimit::ThreadLimit(int threads) : previous_(thread_count()) {
   if (threads < 0 || threads > most_threads) {
     fail("--threads is {}. It must lie between 1 and {}.", threads, most_threads);
   }
-  if (threads > 0) omp_set_num_threads(threads);
+  // OpenMP counts the cores that a container may run on, but not its share of their time.
+  static const double quota = std::max(std::floor(core_quota()), 1.0);
+  omp_set_num_threads(threads > 0 ? threads : static_cast<int>(std::min<double>(previous_, quota)));
 }
 
 ThreadLimit::~ThreadLimit() { omp_set_num_threads(previous_); }

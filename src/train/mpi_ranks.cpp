@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "core/parallel.h"
+#include "core/resources.h"
 
 namespace cosen {
 namespace {
@@ -147,8 +148,8 @@ class MpiRanks final : public Ranks {
     sched_getaffinity(0, sizeof cores, &cores);
     MPI_Allreduce(MPI_IN_PLACE, &cores, sizeof cores, MPI_BYTE, MPI_BOR, machine);
     MPI_Comm_free(&machine);
-    threads_ = static_cast<int>(
-        least(std::clamp(CPU_COUNT(&cores) / on_this_machine_, 1, thread_count())));
+    const auto usable = static_cast<int>(std::min<double>(CPU_COUNT(&cores), core_quota()));
+    threads_ = static_cast<int>(least(std::clamp(usable / on_this_machine_, 1, thread_count())));
   }
 
   int rank_ = 0;

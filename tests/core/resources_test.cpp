@@ -1,4 +1,6 @@
-#include "core/memory.h"
+#include "core/resources.h"
+
+#include <cmath>
 
 #include "support/scratch.h"
 
@@ -33,6 +35,25 @@ TEST_F(Memory, AContainerOfTheFirstVersionSeesItsGroupAtTheMount) {
   root.write("sys/fs/cgroup/memory/memory.limit_in_bytes", "6000\n");
   root.write("sys/fs/cgroup/memory/memory.stat", "cache 9\nrss 1\ntotal_rss 500\n");
   EXPECT_EQ(available_memory(root.root()), 5500);
+}
+
+TEST(CoreQuota, TheTightestGroupDecides) {
+  const Scratch root;
+  root.write("proc/self/cgroup", "0::/pod/container\n");
+  root.write("sys/fs/cgroup/pod/container/cpu.max", "max 100000\n");
+  EXPECT_EQ(core_quota(root.root()), HUGE_VAL);
+  root.write("sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
+  EXPECT_EQ(core_quota(root.root()), 2.5);
+}
+
+TEST(CoreQuota, TheFirstVersionKeepsQuotaAndPeriodApart) {
+  const Scratch root;
+  root.write("proc/self/cgroup", "6:cpuset:/\n5:cpu,cpuacct:/docker/abc\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n");
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+  EXPECT_EQ(core_quota(root.root()), HUGE_VAL);
+  root.write("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n");
+  EXPECT_EQ(core_quota(root.root()), 4);
 }
 
 }  // namespace
