@@ -7,5 +7,5 @@ target_link_libraries(loading PRIVATE cosen_data)
 add_executable(one_image one_image.cpp)
 target_link_libraries(one_image PRIVATE cosen::cosen)
 
-add_executable(training_step training_step.cpp)
-target_link_libraries(training_step PRIVATE cosen_model nlohmann_json::nlohmann_json)
+add_executable(cost_share cost_share.cpp)
+target_link_libraries(cost_share PRIVATE cosen::cosen)

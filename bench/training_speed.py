@@ -1,35 +1,39 @@
-"""Time cosen's training step beside PyTorch's: the same network, batch and cores, in fp32.
+"""Time whole epochs of `cosen train` beside PyTorch's bare step: the same network, batch and cores.
 
-PyTorch runs in each of its settings and the fastest counts. The two sides take turns, since a
-shared machine's speed drifts, and the result is the median of the rounds' ratios.
+cosen's epochs include augmentation, validation, cost learning and checkpoints. PyTorch runs in each
+of its settings, each in a process of its own, and the fastest counts. Both use fp32.
 """
 
 import argparse
 import json
-import statistics
+import multiprocessing
+import re
+import signal
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable
+from multiprocessing.connection import Connection
 from pathlib import Path
 
+import numpy as np
 import torch
+from turns import COSEN, ROOT, race
 
-ROOT = Path(__file__).resolve().parent.parent
 sys.path.append(str(ROOT / "tests/reference"))
-from twin import Description, Twin  # noqa: E402
+from twin import load_twin
 
-# Runs a number of steps and returns the seconds that they took.
-Timer = Callable[[int], float]
-
-WARM_UP_STEPS = 3
-# Seconds between turns, for the other side's threads to stop spinning.
-PAUSE = 0.3
+CLASSES = 10
+WARM_UP_STEPS = 2
 
 
-def pytorch_timer(network: Description, batch: int, setting: str) -> Timer:
+def peak_megabytes(process: int | None) -> int:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]) >> 10
+
+
+def serve_pytorch(model_file: Path, batch: int, steps: int, setting: str, pipe: Connection) -> None:
     layout = torch.contiguous_format if setting == "eager" else torch.channels_last
-    model = Twin(network)
+    model = load_twin(model_file)
     for weight in model.parameters():
         if weight.dim() == 4:
             weight.data = weight.data.contiguous(memory_format=layout)
@@ -37,32 +41,71 @@ def pytorch_timer(network: Description, batch: int, setting: str) -> Timer:
     optimiser = torch.optim.SGD(
         model.parameters(), lr=0.01, momentum=0.9, nesterov=True, weight_decay=5e-4, fused=True
     )
-    side = network["input"]["width"]
+    side = model.network["input"]["width"]
     images = torch.randn(batch, 3, side, side).contiguous(memory_format=layout)
-    labels = torch.arange(batch) % 10
+    labels = torch.arange(batch) % CLASSES
 
-    def run(steps: int) -> float:
+    def run(count: int) -> float:
         start = time.perf_counter()
-        for _ in range(steps):
+        for _ in range(count):
             optimiser.zero_grad()
             torch.autograd.backward(torch.nn.functional.cross_entropy(forward(images), labels))
             optimiser.step()
-        return time.perf_counter() - start
+        return count * batch / (time.perf_counter() - start)
 
-    return run
+    pipe.send(run(WARM_UP_STEPS))
+    while pipe.recv():
+        pipe.send(run(steps))
 
 
-def start_cosen(network: str, side: int, batch: int) -> tuple[Description, Timer]:
-    command = [str(ROOT / "build/bin/training_step"), network, str(side), str(batch)]
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-    requests, replies = process.stdin, process.stdout
-    assert requests and replies
+class PyTorch:
+    def __init__(self, model_file: Path, batch: int, steps: int, setting: str) -> None:
+        self.pipe, theirs = multiprocessing.Pipe()
+        self.process = multiprocessing.get_context("spawn").Process(
+            target=serve_pytorch, args=(model_file, batch, steps, setting, theirs)
+        )
+        self.process.start()
+        self.pipe.recv()
 
-    def run(steps: int) -> float:
-        print(steps, file=process.stdin, flush=True)
-        return float(replies.readline())
+    def __call__(self) -> float:
+        self.pipe.send(True)
+        return float(self.pipe.recv())
 
-    return json.loads(replies.readline()), run
+
+class Cosen:
+    """The real command, which is paused after each epoch."""
+
+    def __init__(self, arguments: list[str], out: Path) -> None:
+        subprocess.run(
+            [*arguments, "--epochs=1", f"--out={out / 'first'}"], check=True, capture_output=True
+        )
+        self.model_file = out / "first/model.safetensors"
+        self.images = int(json.loads((out / "first/metrics.json").read_text())["images_trained"])
+        self.process = subprocess.Popen(
+            [*arguments, "--epochs=200", f"--out={out / 'timed'}"], stderr=subprocess.PIPE
+        )
+        self()
+
+    def __call__(self) -> float:
+        assert self.process.stderr
+        start = time.perf_counter()
+        self.process.send_signal(signal.SIGCONT)
+        next(line for line in self.process.stderr if line.startswith(b"Epoch"))
+        self.process.send_signal(signal.SIGSTOP)
+        return self.images / (time.perf_counter() - start)
+
+
+def write_noise(path: Path, images: int, side: int) -> None:
+    """Long-tailed classes, since the cost learner's work depends on them."""
+    random = np.random.default_rng(0)
+    shares = np.geomspace(1, 0.1, CLASSES)
+    np.savez(
+        path,
+        x_train=random.integers(256, size=(images, side, side, 3), dtype=np.uint8),
+        y_train=random.choice(CLASSES, images, p=shares / shares.sum()),
+        x_test=random.integers(256, size=(CLASSES, side, side, 3), dtype=np.uint8),
+        y_test=np.arange(CLASSES),
+    )
 
 
 def main() -> None:
@@ -71,31 +114,31 @@ def main() -> None:
     parser.add_argument("--model", default="resnet32")
     parser.add_argument("--image-size", type=int, default=32)
     parser.add_argument("--batch-size", type=int, default=128)
-    parser.add_argument("--rounds", type=int, default=9)
-    parser.add_argument("--steps", type=int, default=4, help="in each round")
+    parser.add_argument("--images", type=int, default=5000, help="in cosen's data")
+    parser.add_argument("--steps", type=int, default=6, help="in each of PyTorch's turns")
+    parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--settings", nargs="+", choices=settings, default=settings)
     options = parser.parse_args()
 
-    network, cosen = start_cosen(options.model, options.image_size, options.batch_size)
-    timers = {"cosen": cosen}
-    timers |= {name: pytorch_timer(network, options.batch_size, name) for name in options.settings}
-    for timer in timers.values():
-        timer(WARM_UP_STEPS)
-
-    speeds: dict[str, list[float]] = {name: [] for name in timers}
-    for _ in range(options.rounds):
-        for name, timer in timers.items():
-            time.sleep(PAUSE)
-            speeds[name].append(options.steps * options.batch_size / timer(options.steps))
-
-    for name, rounds in speeds.items():
-        print(f"{name:14} {statistics.median(rounds):7.1f} images a second")
-    fastest = max(options.settings, key=lambda name: statistics.median(speeds[name]))
-    ratios = [ours / theirs for ours, theirs in zip(speeds["cosen"], speeds[fastest], strict=True)]
-    print(
-        f"cosen is {statistics.median(ratios):.2f} times as fast as PyTorch {torch.__version__}"
-        f" ({fastest}); rounds ran from {min(ratios):.2f} to {max(ratios):.2f}"
-    )
+    with tempfile.TemporaryDirectory() as scratch:
+        data = Path(scratch) / "noise.npz"
+        write_noise(data, options.images, options.image_size)
+        arguments = [str(COSEN), "train", str(data), "--weights=none", "--augment=mirror,shift"]
+        arguments += [f"--model={options.model}", f"--image-size={options.image_size}"]
+        cosen = Cosen([*arguments, f"--batch-size={options.batch_size}"], Path(scratch))
+        rivals = {
+            name: PyTorch(cosen.model_file, options.batch_size, options.steps, name)
+            for name in options.settings
+        }
+        try:
+            race(cosen, dict(rivals), options.rounds)
+            processes = {name: rival.process.pid for name, rival in rivals.items()}
+            for name, process in ({"cosen": cosen.process.pid} | processes).items():
+                print(f"{name:14} {peak_megabytes(process):7} MB at most")
+        finally:
+            cosen.process.kill()
+            for rival in rivals.values():
+                rival.pipe.send(False)
 
 
 if __name__ == "__main__":
