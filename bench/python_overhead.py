@@ -6,7 +6,6 @@ PYTHONPATH=build/python build/venv/bin/python bench/python_overhead.py TRAINING_
 import argparse
 import statistics
 import subprocess
-import tempfile
 import time
 import warnings
 from collections.abc import Callable
@@ -18,8 +17,11 @@ from PIL import Image
 import cosen
 
 PROGRAMS = Path(__file__).parents[1] / "build/bin"
+RUN = Path("runs/overhead")
+REPORT = Path("runs/overhead-evaluation")
+KINDS = ["train", "predict", "evaluate", "one-image"]
 SIDE = 32
-CALLS = 500
+CALLS = 200
 
 Timer = Callable[[], float]
 
@@ -71,31 +73,34 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="what to train on, for one epoch")
     parser.add_argument("images", type=Path, help="class folders to predict and evaluate")
+    parser.add_argument("--calls", nargs="+", choices=KINDS, default=KINDS)
     parser.add_argument("--rounds", type=int, default=5)
     given = parser.parse_args()
+    data, images = given.data, given.images
     warnings.simplefilter("ignore", cosen.DataWarning)
-    cosen.inspect(given.data, verbose=False)  # reads the files once, for both sides
 
-    with tempfile.TemporaryDirectory() as folder:
-        run, report = Path(folder, "run"), Path(folder, "report")
-        compare_with_command(
-            ["train", given.data, "--epochs", 1, "--out", run, "--overwrite"],
-            lambda: cosen.train(given.data, epochs=1, out=run, overwrite=True, verbose=False),
-            given.rounds,
-        )
-        compare_with_command(
-            ["predict", run, given.images],
-            lambda: cosen.load(run).classify(given.images),
-            given.rounds,
-        )
-        compare_with_command(
-            ["evaluate", run, given.images, "--out", report, "--overwrite"],
-            lambda: cosen.load(run).evaluate(
-                given.images, out=report, overwrite=True, verbose=False
-            ),
-            given.rounds,
-        )
-        compare_one_image(run, given.rounds)
+    def train() -> None:
+        cosen.train(data, epochs=1, out=RUN, overwrite=True, verbose=False)
+
+    def evaluate() -> None:
+        cosen.load(RUN).evaluate(images, out=REPORT, overwrite=True, verbose=False)
+
+    def predict() -> None:
+        cosen.load(RUN).classify(images)
+
+    verbs: dict[str, tuple[list[object], Callable[[], None]]] = {
+        "train": ([data, "--epochs", 1, "--out", RUN, "--overwrite"], train),
+        "predict": ([RUN, images], predict),
+        "evaluate": ([RUN, images, "--out", REPORT, "--overwrite"], evaluate),
+    }
+    if not (RUN / "model.safetensors").exists():
+        train()
+    for kind in given.calls:
+        if kind == "one-image":
+            compare_one_image(RUN, given.rounds)
+        else:
+            arguments, call = verbs[kind]
+            compare_with_command([kind, *arguments], call, given.rounds)
 
 
 if __name__ == "__main__":

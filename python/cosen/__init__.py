@@ -9,7 +9,7 @@
 import os
 
 from cosen import _core
-from cosen._core import DataWarning, Error
+from cosen._errors import DataWarning, Error
 from cosen._model import Model, Prediction
 from cosen._report import Report
 from cosen._verbs import compare, inspect, load, train

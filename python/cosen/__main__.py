@@ -9,7 +9,8 @@ from cosen import _core
 
 def main() -> int:
     # Ctrl-C and a closed pipe end it as they end the program that CMake builds.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     return _core.run_command([os.fsencode(argument) for argument in sys.argv[1:]])
 

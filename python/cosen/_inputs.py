@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 import numpy as np
 from numpy.typing import NDArray
 
-from cosen._core import Error
+from cosen._errors import Error
 from cosen._types import Inputs, Labels
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ def _numbers(array: NDArray[Any]) -> NDArray[Any]:
     if array.dtype.kind not in "buifO":
         raise Error(f"An array of {array.dtype} holds neither images nor feature vectors.")
     native = array.dtype.newbyteorder("=")
-    return np.require(array, native if native in _READ_IN_PLACE else np.float32, "CAE")
+    return np.require(array, native if native in _READ_IN_PLACE else np.float32, ["C", "A", "E"])
 
 
 def _is_picture(value: object) -> TypeGuard["Image"]:
@@ -134,7 +134,8 @@ def _untouched_file(picture: "Image") -> bytes | None:
     name, file = getattr(picture, "filename", ""), getattr(picture, "fp", None)
     if not (name and file and getattr(picture, "tile", None)) or picture.tell() > 0:
         return None
-    if picture.format not in ("JPEG", "MPO", "PNG", "TIFF") or getattr(picture, "decoderconfig", 0):
+    drafted = getattr(picture, "decoderconfig", None)
+    if drafted or picture.format not in ("JPEG", "MPO", "PNG", "TIFF"):
         return None
     same = os.path.exists(name) and os.path.samestat(os.fstat(file.fileno()), os.stat(name))
     return os.fsencode(name) if same else None

@@ -31,13 +31,22 @@ class Model:
 
     Attributes:
         classes: The class names, in the order of `predict_proba`'s columns.
-        results: What training measured, for a model that `train` gave.
     """
 
     def __init__(self, model: _core.Model, results: Report | None = None) -> None:
         self._model = model
         self.classes = tuple(model.classes)
-        self.results = results
+        self._results = results
+
+    @property
+    def results(self) -> Report:
+        """What training measured. Only a model that `train` gave has them."""
+        if self._results is None:
+            raise AttributeError(
+                "Only the model that train gave has results. Read its run's metrics.json, or call"
+                " evaluate."
+            )
+        return self._results
 
     def predict(
         self, inputs: Inputs, *, threads: int = 0, verbose: bool = False
@@ -101,7 +110,7 @@ class Model:
         self._model.save(out, overwrite)
 
     def __getstate__(self) -> tuple[bytes, Report | None]:
-        return self._model.to_bytes(), self.results
+        return self._model.to_bytes(), self._results
 
     def __setstate__(self, state: tuple[bytes, Report | None]) -> None:
         Model.__init__(self, _core.Model.from_bytes(state[0]), state[1])
@@ -110,4 +119,4 @@ class Model:
         return f"<cosen.Model of {len(self.classes)} classes>"
 
     def _repr_html_(self) -> str | None:
-        return self.results._repr_html_() if self.results else None
+        return self._results._repr_html_() if self._results else None

@@ -26,13 +26,18 @@ def train(
             array with a feature vector in each row.
         labels: The class of each image or vector. Classes are named by their labels' text.
         groups: The patient, part or burst of each, which stays in one split.
-        save: Whether to write the run's folder.
+        save: Whether to write the run's folder, which `resume` needs.
         verbose: Whether to tell of the plan and the progress on standard error.
     """
     flags = dict(options)
     given = plain_data(data, labels, groups, flags)
     call = describe_call("cosen.train", data, flags)
-    model, results = _core.train(given, TRAIN.settings(flags), call, save, verbose)
+    try:
+        model, results = _core.train(given, TRAIN.settings(flags), call, save, verbose)
+    except KeyboardInterrupt as interrupt:
+        if save:
+            interrupt.add_note("To continue, make the same call with resume=True.")
+        raise
     return Model(model, Report(*results))
 
 

@@ -30,17 +30,18 @@ class CoSenClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(self, *, verbose: bool = False, **options: Unpack[TrainOptions]) -> None:
         TRAIN.check(options)
         self.verbose = verbose
-        vars(self).update(dict.fromkeys(TRAIN.names()), **options)
+        for name in TRAIN.names():
+            setattr(self, name, options.get(name))
 
     def fit(self, X: Inputs, y: ArrayLike, groups: Labels | None = None) -> Self:
         """Trains on `X`. The members of one of `groups` stay together in cosen's own splits."""
         X = self._checked(X, reset=True)
-        y = column_or_1d(y, warn=True)
-        check_classification_targets(y)
+        labels = column_or_1d(y, warn=True)
+        check_classification_targets(labels)
         options = {name: getattr(self, name) for name in TRAIN.names()}
         save = options["out"] is not None
-        self.model_ = train(X, y, groups=groups, save=save, verbose=self.verbose, **options)
-        self.classes_ = np.unique(y)
+        self.model_ = train(X, labels, groups=groups, save=save, verbose=self.verbose, **options)
+        self.classes_ = np.unique(labels)
         return self
 
     def predict(self, X: Inputs) -> NDArray[Any]:

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,7 +11,10 @@ import torch.distributed as dist
 from numpy.typing import ArrayLike, NDArray
 from torch import Tensor
 
-from cosen._core import CostLearner, Error
+from cosen._core import CostLearner
+from cosen._errors import DataWarning, Error
+from cosen._inputs import is_path, name_of
+from cosen._keywords import GOAL
 
 __all__ = ["CoSenLoss"]
 
@@ -46,7 +49,7 @@ class CoSenLoss(torch.nn.Module):
         self,
         counts: ArrayLike,
         *,
-        classes: Sequence[str] = (),
+        classes: Iterable[object] = (),
         objective: str | None = None,
         costs: str | os.PathLike[str] | ArrayLike | None = None,
         min_recall: Mapping[Any, float] | None = None,
@@ -66,26 +69,33 @@ class CoSenLoss(torch.nn.Module):
         self.ignore_index = ignore_index
         self.label_smoothing = label_smoothing
 
-        names = [str(name) for name in classes]
-        if isinstance(shares, Mapping):
-            shares = ",".join(f"{name}={share}" for name, share in _by_name(shares, names).items())
+        names = [name_of(name) for name in classes]
+        goal = {
+            "objective": objective,
+            "min_recall": _by_name(min_recall, names),
+            "confidence": confidence,
+            "shares": _by_name(shares, names),
+            "unsure": unsure,
+        }
         options: dict[str, Any] = {
             "counts": _whole(_per_class(counts, "counts")),
             "classes": names,
-            "objective": objective,
-            "min_recall": _by_name(min_recall or {}, names),
-            "confidence": confidence,
-            "shares": shares,
-            "unsure": unsure,
+            "goal": GOAL.settings(goal),
             "drawn": None if drawn is None else _per_class(drawn, "drawn"),
             "epochs": epochs,
             "step": step,
             "margin": margin,
         }
         self._options = {name: value for name, value in options.items() if value is not None}
-        self._learner = CostLearner(**self._options, **_cost_option(costs))
-        # A copy must not depend on the cost file still being there.
-        self._options["cost_table"] = self._learner.cost_table()
+        if is_path(costs):
+            # Only its table is kept, so that a copy does not depend on the file.
+            with_file = self._options.copy()
+            with_file["goal"] = GOAL.settings(goal | {"costs": costs})
+            self._options["cost_table"] = CostLearner(**with_file).cost_table()
+        elif costs is not None:
+            self._options["cost_table"] = _numbers(costs).ravel().tolist()
+        self._learner = CostLearner(**self._options)
+        self._has_floors = bool(min_recall)
         self.classes = self._learner.classes
         self.register_buffer("log_costs", torch.empty([len(self.classes)] * 2), persistent=False)
         self._take_costs()
@@ -93,6 +103,9 @@ class CoSenLoss(torch.nn.Module):
     def forward(self, outputs: Tensor, labels: Tensor) -> Tensor:
         """The loss of `outputs` [images, classes], against class numbers or class probabilities."""
         self._check_shape(outputs)
+        if self.log_costs.device != outputs.device:
+            with torch.inference_mode(False):  # or `update` could not write to the copy
+                self.log_costs = self.log_costs.to(outputs.device)
         true_classes = labels.argmax(1) if labels.is_floating_point() else labels.long()
         # Labels that are no class are for `cross_entropy` to ignore or refuse.
         rows = true_classes.clamp(0, len(self.classes) - 1)
@@ -133,13 +146,13 @@ class CoSenLoss(torch.nn.Module):
             self._learner.restore(state[0])
         self._take_costs()
         for doubt in doubts:
-            warnings.warn(doubt, stacklevel=2)
+            warnings.warn(doubt, DataWarning, stacklevel=2)
         return score
 
     def predict(self, outputs: Tensor) -> Tensor:
         """The class that best serves the goal, for each row of `outputs`."""
-        if self._options["min_recall"] and self._learner.updates == 0:
-            warnings.warn("Recall floors hold only after a call of update().", stacklevel=2)
+        if self._has_floors and self._learner.updates == 0:
+            warnings.warn("Recall floors hold only after update().", DataWarning, stacklevel=2)
         labels, _ = self._learner.decide(self._rows(outputs))
         return torch.from_numpy(labels).to(outputs.device)
 
@@ -151,7 +164,7 @@ class CoSenLoss(torch.nn.Module):
     def unsure(self, outputs: Tensor) -> Tensor:
         """Whether each decision was close enough for a person to look at the image."""
         _, unsure = self._learner.decide(self._rows(outputs))
-        return torch.from_numpy(unsure).to(outputs.device)
+        return torch.tensor(unsure, dtype=torch.bool, device=outputs.device)
 
     def get_extra_state(self) -> Tensor:
         """The learner's state as bytes: checkpoint writers want tensors, and may cast floats."""
@@ -239,7 +252,7 @@ def _flat(shards: list[list[NDArray[Any]]], dtype: type[Any]) -> NDArray[Any]:
     return np.concatenate([np.empty(0, dtype), *batches], dtype=dtype)
 
 
-def _numbers(values: ArrayLike) -> NDArray[np.float64]:
+def _numbers(values: object) -> NDArray[np.float64]:
     return np.asarray(values.tolist() if isinstance(values, Tensor) else values, np.float64)
 
 
@@ -255,14 +268,9 @@ def _whole(counts: list[float]) -> list[int]:
     return [int(count) for count in counts]
 
 
-def _by_name(values: Mapping[Any, float], names: list[str]) -> dict[str, float]:
-    by_number: dict[Any, str] = dict(enumerate(names))
-    return {by_number.get(key, str(key)): float(value) for key, value in values.items()}
-
-
-def _cost_option(costs: str | os.PathLike[str] | ArrayLike | None) -> dict[str, Any]:
-    if costs is None:
-        return {}
-    if isinstance(costs, str | os.PathLike):
-        return {"cost_file": costs}
-    return {"cost_table": _numbers(costs).ravel().tolist()}
+def _by_name(values: object, names: list[str]) -> object:
+    """Replaces the class numbers among a mapping's keys."""
+    if not isinstance(values, Mapping):
+        return values
+    by_number = dict(enumerate(names))
+    return {by_number.get(key, key): float(value) for key, value in values.items()}

@@ -7,8 +7,6 @@ namespace cosen::python {
 
 namespace nb = nanobind;
 
-/// Makes `cosen::Error` arrive as `cosen.Error`, a kind of ValueError, and adds `DataWarning`.
-void bind_errors(nb::module_& module);
 void bind_model(nb::module_& module);
 /// The verbs that need no model, their keywords, and the command line.
 void bind_verbs(nb::module_& module);

@@ -1,7 +1,5 @@
 #include "conversions.h"
 
-#include <memory>
-
 namespace cosen::python {
 namespace {
 
@@ -49,14 +47,6 @@ Data to_data(const GivenData& given) {
   if (val) data.val = to_samples(*val);
   if (test) data.test = to_samples(*test);
   return data;
-}
-
-Table to_table(std::vector<float> values, std::size_t width) {
-  using Values = std::vector<float>;
-  auto owned = std::make_unique<Values>(std::move(values));
-  const nb::capsule owner(owned.get(), [](void* p) noexcept { delete static_cast<Values*>(p); });
-  Values& kept = *owned.release();
-  return {kept.data(), {kept.size() / width, width}, owner};
 }
 
 }  // namespace cosen::python

@@ -9,6 +9,9 @@
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
+#include <array>
+#include <memory>
+
 #include "bindings.h"
 #include "cosen/cosen.h"
 #include "keywords.h"
@@ -58,9 +61,19 @@ Rendered render(const Outcome& outcome) {
   return {to_json(outcome), to_text(outcome), to_html(outcome)};
 }
 
-using Table = nb::ndarray<nb::numpy, float, nb::ndim<2>>;
+template <typename Number, std::size_t Axes>
+using Array = nb::ndarray<nb::numpy, Number, nb::ndim<Axes>>;
+using Table = Array<float, 2>;
 
-/// Hands `values` to NumPy as rows of `width`, without a copy.
-Table to_table(std::vector<float> values, std::size_t width);
+/// Hands `values` to NumPy without a copy: as a list, or as rows of `width`.
+template <std::size_t Axes = 1, typename Number>
+Array<Number, Axes> to_array(std::vector<Number> values, std::size_t width = 1) {
+  using Values = std::vector<Number>;
+  auto owned = std::make_unique<Values>(std::move(values));
+  const nb::capsule owner(owned.get(), [](void* p) noexcept { delete static_cast<Values*>(p); });
+  Values& kept = *owned.release();
+  const std::array shape{kept.size() / width, width};
+  return {kept.data(), Axes, shape.data(), owner};
+}
 
 }  // namespace cosen::python

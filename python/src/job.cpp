@@ -40,7 +40,7 @@ Job::~Job() {
 Monitor Job::monitor() {
   const auto note = [this](std::string_view line) {
     display_.note(line);
-    check_in();
+    show();
   };
   const auto progress = [this](std::string_view task, double done) {
     display_.progress(task, done);
@@ -51,21 +51,25 @@ Monitor Job::monitor() {
 
 void Job::warn(std::string_view line) {
   display_.progress("", 1);  // takes the bar out of the warning's way
-  check_in();
+  show();
   const nb::gil_scoped_acquire held;
-  const nb::object category = nb::module_::import_("cosen._core").attr("DataWarning");
+  const nb::object category = nb::module_::import_("cosen").attr("DataWarning");
   if (PyErr_WarnEx(category.ptr(), printable(line).c_str(), callers_frame) != 0) {
     throw nb::python_error();
   }
 }
 
+void Job::show() {
+  if (unshown_.view().empty()) return;
+  const nb::gil_scoped_acquire held;
+  stream_.attr("write")(std::move(unshown_).str());
+  stream_.attr("flush")();
+}
+
 void Job::check_in() {
   const nb::gil_scoped_acquire held;
   last_check_ = std::chrono::steady_clock::now();
-  if (const std::string text = std::move(unshown_).str(); !text.empty()) {
-    stream_.attr("write")(text);
-    stream_.attr("flush")();
-  }
+  show();
   if (PyErr_CheckSignals() != 0) throw nb::python_error();
 }
 

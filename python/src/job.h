@@ -29,7 +29,10 @@ class Job {
  private:
   Monitor monitor();
   void warn(std::string_view line);
-  /// Shows what `display_` has written, and runs Python's signal handlers.
+  /// Passes on what `display_` has written.
+  void show();
+  /// Also runs Python's signal handlers. Only reports of progress call it, since there training
+  /// saves its state before it stops.
   void check_in();
 
   nb::object stream_ = nb::none();

@@ -19,7 +19,7 @@ std::pair<std::vector<std::string>, Table> predict(const Model& model, const Giv
     probabilities.insert(probabilities.end(), one.probabilities.begin(), one.probabilities.end());
   };
   Job(verbose).run([&](const Monitor& monitor) { model.predict(inputs, keep, threads, monitor); });
-  return {std::move(labels), to_table(std::move(probabilities), model.classes().size())};
+  return {std::move(labels), to_array<2>(std::move(probabilities), model.classes().size())};
 }
 
 using Answer = std::tuple<std::string, double, bool, std::vector<float>>;
@@ -44,7 +44,7 @@ Table embed(const Model& model, const GivenInputs& given, int threads, bool verb
   const std::vector<Input> inputs = to_inputs(given);
   Embeddings embeddings = Job(verbose).run(
       [&](const Monitor& monitor) { return model.embed(inputs, threads, monitor); });
-  return to_table(std::move(embeddings.values), embeddings.width);
+  return to_array<2>(std::move(embeddings.values), embeddings.width);
 }
 
 Rendered evaluate(const Model& model, const GivenData& given, const GivenSettings& settings,

@@ -13,6 +13,9 @@ std::pair<Model, Rendered> train(const GivenData& given, const GivenSettings& se
                                  const std::string& call, bool save, bool verbose) {
   const Data data = to_data(given);
   const auto options = to_options<TrainOptions>(settings, call, save);
+  if (options.resume && !save) {
+    throw nb::type_error("resume needs the run's folder, and none is saved. Give out instead.");
+  }
   return Job(verbose).run([&](const Monitor& monitor) {
     const Run run = cosen::train(data, options, monitor);
     return std::pair(run.model, render(run.results));

@@ -99,6 +99,17 @@ def model(run):
 
 
 @pytest.fixture
+def model_bytes():
+    """Gives the file that a model saves."""
+
+    def read(model):
+        model.save("model", overwrite=True)
+        return Path("model").read_bytes()
+
+    return read
+
+
+@pytest.fixture
 def vectors():
     """Five features, of which two tell three classes apart, and their labels."""
     random = np.random.default_rng(0)

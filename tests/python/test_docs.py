@@ -1,9 +1,8 @@
 """Runs the Python examples of each page, in order, in a folder with the files that they name."""
 
 import re
+import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -28,12 +27,10 @@ def examples(page):
 PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if examples(page)]
 
 
+@pytest.mark.filterwarnings("ignore::cosen.DataWarning")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, photos, new_photos, run):
     for folder in (photos, new_photos, run):
         shutil.copytree(folder, folder.name)
     Path("examples.py").write_text("\n".join([GIVEN.get(page.name, ""), *examples(page)]))
-    done = subprocess.run(
-        [sys.executable, "examples.py"], capture_output=True, text=True, check=False
-    )
-    assert done.returncode == 0, done.stderr
+    runpy.run_path("examples.py")

@@ -28,7 +28,7 @@ import signal, sys, threading
 import cosen, numpy as np
 signal.signal(signal.SIGINT, signal.default_int_handler)
 model = cosen.load(sys.argv[2])
-threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()
+threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
 try:
     {work}
 finally:

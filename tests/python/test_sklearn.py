@@ -13,6 +13,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from cosen.sklearn import CoSenClassifier
 
+pytestmark = pytest.mark.filterwarnings("ignore::cosen.DataWarning")
+
 
 @parametrize_with_checks([CoSenClassifier(threads=1)])
 def test_scikit_learns_own_checks(estimator, check):

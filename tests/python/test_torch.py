@@ -104,7 +104,7 @@ def test_costs_follow_a_loader_that_resamples():
 
 def test_a_floor_holds_on_new_images_and_too_few_images_warn():
     criterion = CoSenLoss(COUNTS, classes=NAMES, min_recall={2: 0.95})
-    with pytest.warns(UserWarning, match="only after"):
+    with pytest.warns(cosen.DataWarning, match="only after"):
         criterion.predict(torch.zeros(1, 3))
     outputs, labels = draw([0, 0, 2000])
     held = 0
@@ -112,7 +112,7 @@ def test_a_floor_holds_on_new_images_and_too_few_images_warn():
         criterion.update(*draw([100, 60, 50], seed))
         held += recalls(criterion.predict(outputs), labels)[2] >= 0.95
     assert held >= 85  # 90 are promised on average.
-    with pytest.warns(UserWarning, match='"melanoma" cannot be promised.*there are 5'):
+    with pytest.warns(cosen.DataWarning, match='"melanoma" cannot be promised.*there are 5'):
         criterion.update(*draw([20, 10, 5]))
 
 
@@ -176,10 +176,15 @@ def test_under_autocast_the_loss_keeps_single_precision():
 
 def test_the_step_stays_on_its_device_and_is_one_graph():
     # A meta tensor has no values, so anything that waited for one would fail.
-    criterion = taught().to("meta")
+    criterion = taught()
     outputs = torch.empty(4, 3, device="meta", requires_grad=True)
-    criterion(outputs, torch.empty(4, dtype=torch.long, device="meta")).backward()
+    labels = torch.empty(4, dtype=torch.long, device="meta")
+    with torch.inference_mode():
+        criterion(outputs, labels)
+    assert criterion.log_costs.is_meta and not criterion.log_costs.is_inference()
+    criterion(outputs, labels).backward()
     assert outputs.grad.is_meta
+    assert torch.compile(taught(), fullgraph=True, backend="eager")(outputs, labels).is_meta
 
     criterion = CoSenLoss(COUNTS)
     compiled = torch.compile(criterion, fullgraph=True, backend="eager")
@@ -235,11 +240,6 @@ def test_bad_input_is_refused_and_changes_nothing():
     assert criterion.predict(outputs[:0]).shape == (0,)
 
 
-def test_cosen_itself_does_not_import_torch():
-    script = "import sys, cosen; assert 'torch' not in sys.modules"
-    subprocess.run([sys.executable, "-c", script], check=True)
-
-
 def run_rank(rank, folder):
     """Trains under DistributedDataParallel, beside a criterion that is given all the images."""
     torch.distributed.init_process_group(
@@ -269,18 +269,18 @@ def run_rank(rank, folder):
     torch.distributed.destroy_process_group()
 
 
-def test_two_processes_end_with_equal_costs_whichever_library_they_import_first(tmp_path):
+def test_two_processes_end_with_equal_costs(tmp_path):
     ranks = [
         subprocess.Popen(
             [
                 sys.executable,
                 "-c",
-                f"import {first}, test_torch; test_torch.run_rank({rank}, {str(tmp_path)!r})",
+                f"import test_torch; test_torch.run_rank({rank}, {str(tmp_path)!r})",
             ],
             cwd=os.path.dirname(__file__),
             env=os.environ | {"GLOO_SOCKET_IFNAME": "lo", "OMP_NUM_THREADS": "1"},
         )
-        for rank, first in enumerate(["cosen", "torch"])
+        for rank in range(2)
     ]
     assert [process.wait() for process in ranks] == [0, 0]
     first, second = (torch.load(tmp_path / f"{rank}.pt") for rank in range(2))

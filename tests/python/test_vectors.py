@@ -28,7 +28,8 @@ def test_a_model_of_vectors_is_measured_stored_and_exported(vectors):
 def test_shuffled_labels_measure_as_chance_even_with_copies():
     random = np.random.default_rng(0)
     features = np.tile(random.normal(size=(60, 200)), (3, 1))
-    model = cosen.train(features, np.tile(np.arange(60) % 2, 3), epochs=10)
+    with pytest.warns(cosen.DataWarning, match="duplicate"):
+        model = cosen.train(features, np.tile(np.arange(60) % 2, 3), epochs=10)
     assert model.results["balanced_accuracy"] < 0.7
 
 

@@ -15,19 +15,16 @@ from cosen import options
 QUICK = {"epochs": 4, "batch_size": 8, "threads": 1}
 
 
-def model_bytes(model):
-    model.save("model", overwrite=True)
-    return Path("model").read_bytes()
-
-
-def test_training_writes_the_command_lines_model(photos, run):
+def test_training_writes_the_command_lines_model(photos, run, model_bytes):
     model = cosen.train(photos, **QUICK)
     assert model_bytes(model) == (run / "model.safetensors").read_bytes()
     assert dict(model.results) == json.loads(Path("runs/photos/metrics.json").read_text())
     assert model.results["command"] == f"cosen.train('{photos}', epochs=4, batch_size=8, threads=1)"
 
 
-def test_arrays_and_lists_of_files_train_the_same_model_as_their_folder(photos, samples, run):
+def test_arrays_and_lists_of_files_train_the_same_model_as_their_folder(
+    photos, samples, run, model_bytes
+):
     images, labels = samples
     for inputs in (images, sorted(photos.glob("*/*"))):
         model = cosen.train(inputs, labels, save=False, **QUICK)
@@ -35,7 +32,7 @@ def test_arrays_and_lists_of_files_train_the_same_model_as_their_folder(photos, 
     assert not Path("runs").exists()
 
 
-def test_values_in_pythons_forms_mean_what_their_text_does(command, photos):
+def test_values_in_pythons_forms_mean_what_their_text_does(command, photos, model_bytes):
     flags = "--min-recall nevus=0.5 --min-recall melanoma=0.25 --shares nevus=0.8,melanoma=0.1"
     flags += " --crop 1,0,10,8 --augment mirror,flip --optimizer adamw --no-pictures"
     command("train", photos, *f"--out run --epochs 1 --threads 1 {flags}".split())
@@ -97,6 +94,12 @@ def test_results_print_as_text_and_display_as_the_report(photos):
     assert cosen.inspect(photos)._repr_html_() is None
 
 
+def test_a_loaded_model_says_where_its_results_are(model):
+    with pytest.raises(AttributeError, match=r"metrics\.json"):
+        _ = model.results
+    assert model._repr_html_() is None
+
+
 def test_notes_go_to_pythons_stderr_and_doubts_are_warnings(samples, capsys):
     images, labels = (part[:40] for part in samples)
     with pytest.warns(cosen.DataWarning, match="Too small to measure") as caught:
@@ -115,6 +118,7 @@ def test_notes_go_to_pythons_stderr_and_doubts_are_warnings(samples, capsys):
         ({"overwrite": "no"}, TypeError, "True or False"),
         ({"costs": [[0, 1], [1, 0]]}, TypeError, "takes a path"),
         ({"out": "run", "save": False}, TypeError, "Give one"),
+        ({"resume": True, "save": False}, TypeError, "resume needs the run's folder"),
         ({"test": [1, 2]}, TypeError, "test takes a path"),
         ({"epochs": 2.5}, cosen.Error, "--epochs"),
         ({"time": "soon"}, cosen.Error, "not a time"),
