@@ -12,6 +12,9 @@
 
 namespace cosen::cpu {
 
+/// For `__builtin_prefetch`.
+inline constexpr int into_second_level_cache = 2;
+
 /// The memory that a thread's next chunk will need. Kernels that are busy with arithmetic fetch a
 /// little of it now and then, so that the steps that only move data need not wait for it.
 class Lookahead {
@@ -38,7 +41,6 @@ class Lookahead {
     if (ranges_.empty()) return;
     std::span<const float>& range = ranges_.back();
     const std::size_t floats = std::min(round_up<std::size_t>(portion_, line_floats), range.size());
-    constexpr int into_second_level_cache = 2;
     for (std::size_t i = 0; i < floats; i += line_floats) {
       __builtin_prefetch(&range[i], 0, into_second_level_cache);
     }

@@ -187,6 +187,14 @@ HWY_FLATTEN void add_to_filters(const Planes& planes, const Filters& filters, fl
   });
 }
 
+/// The block of a product that takes up what larger ones leave.
+constexpr int few_rows = 4;
+
+/// The planes of a wide layer outgrow a small second-level cache.
+HWY_INLINE void fetch_next_plane(const float* cell) {
+  __builtin_prefetch(cell + Planes::plane_stride, 0, into_second_level_cache);
+}
+
 /// Computes `Rows` rows and `Vectors` vectors of one plane's product in registers. The depth of the
 /// product runs over `a`'s groups of columns or, transposed, over its rows.
 template <bool Transposed, int Rows, int Vectors>
@@ -199,12 +207,20 @@ HWY_INLINE void multiply_block(Planes a, const float* b, bool add, float* produc
   };
   Line<Rows * Vectors> sums;
 #pragma GCC unroll 16
+  for (int i = 0; i < Rows; ++i) fetch_next_plane(cell(i * Vectors));
+#pragma GCC unroll 16
   for (int i = 0; i < Rows * Vectors; ++i) sums[i] = add ? Load(Tag(), cell(i)) : Zero(Tag());
   for (int group = 0; group < (Transposed ? 1 : a.groups); ++group) {
     const float* factors = a.data + group * Planes::group_stride;
+#pragma GCC unroll 16
+    for (int row = 0; !Transposed && row < Rows; ++row) fetch_next_plane(factors + row * row_step);
 #pragma GCC unroll 4
     for (int k = 0; k < (Transposed ? a.rows : group_size);
          ++k, factors += depth_step, b += Planes::row_stride) {
+      if (Transposed && Rows == few_rows) {  // once for each group
+        fetch_next_plane(factors);
+        fetch_next_plane(b);
+      }
 #pragma GCC unroll 16
       for (int i = 0; i < Rows * Vectors; ++i) {
         const Vec row = Load(Tag(), b + i % Vectors * next_vector);
@@ -220,9 +236,7 @@ HWY_INLINE void multiply_block(Planes a, const float* b, bool add, float* produc
 template <bool Transposed, int Vectors>
 HWY_NOINLINE void multiply_planes(Planes a, Planes b, bool add, Planes product, Lookahead& ahead) {
   // As many rows as the registers hold. Transposed, a block must not straddle two groups.
-  constexpr int few_rows = 4;
-  constexpr int narrow_rows = Transposed ? few_rows : 6;
-  constexpr int block_rows = lanes == group_size ? 16 / Vectors : narrow_rows;
+  constexpr int block_rows = lanes == group_size ? 16 / Vectors : 6;
   for (int plane = 0; plane < plane_count * Planes::plane_stride; plane += Planes::plane_stride) {
     for (int column = 0; column < product.groups * group_size; column += Vectors * lanes) {
       const auto block = [&]<int Rows>(int row) HWY_ATTR {
@@ -233,9 +247,11 @@ HWY_NOINLINE void multiply_planes(Planes a, Planes b, bool add, Planes product, 
                                                   product.cell(row, column) + plane);
         return Rows;
       };
-      int row = 0;
-      while (row + block_rows <= product.rows) row += block.template operator()<block_rows>(row);
-      while (row < product.rows) row += block.template operator()<few_rows>(row);
+      for (int row = 0; row < product.rows;) {
+        const int left = Transposed ? group_size - row % group_size : product.rows - row;
+        row += left >= block_rows ? block.template operator()<block_rows>(row)
+                                  : block.template operator()<few_rows>(row);
+      }
     }
   }
 }
