@@ -111,12 +111,11 @@ class Fitter {
     course.checkpoint = course.checkpoint / "network";
     const Plan& plan = task_.plan;
     const Images& images = task_.data.images;
-    const Weights start =
-        plan.start == Start::scratch ? initial_weights(plan.network, attempt_.seed) : task_.weights;
+    const bool fresh = plan.start == Start::scratch;
     Student student{
-        Engine(plan.network, start,
+        Engine(plan.network, fresh ? initial_weights(plan.network, attempt_.seed) : task_.weights,
                Learning{plan.recipe.optimiser, plan.first_layer, attempt_.seed + ranks.rank(),
-                        plan.start == Start::scratch, ranks.count() > 1 ? &ranks : nullptr}),
+                        fresh, ranks.count() > 1 ? &ranks : nullptr}),
         task_.data.labels, batches_of(images),
         [&](auto samples, Random& random) {
           return make_batch(images, samples, task_.augmentation, random);

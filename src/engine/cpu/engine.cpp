@@ -221,7 +221,16 @@ Weights Engine::weights() const { return export_values(state_->parameters); }
 
 Weights Engine::gradients() const { return export_gradients(state_->parameters); }
 
-Snapshot Engine::snapshot() const { return {export_state(state_->parameters), state_->steps}; }
+Snapshot Engine::snapshot() const {
+  // The feature maps make way for a large copy. Beside a small one, taking their memory anew would
+  // cost more time than the copy.
+  constexpr std::size_t maps_to_weights = 20;
+  std::size_t weights = 0;
+  for (const cpu::Parameter& each : state_->parameters) weights += each.values.size();
+  cpu::Buffer& maps = state_->workspace.shared;
+  if (maps_to_weights * weights > maps.size()) maps = {};
+  return {export_state(state_->parameters), state_->steps};
+}
 
 void Engine::restore(const Snapshot& snapshot) {
   import_state(snapshot.tensors, state_->parameters);
