@@ -57,8 +57,8 @@ class Checkpoint::Folder {
     const std::string workers = std::exchange(earlier[workers_setting], settings_[workers_setting]);
     if (const std::string found = differences(earlier, settings_); !found.empty()) {
       fail(
-          "{} cannot be resumed with other data or settings: {}. Restore them, or leave out "
-          "--resume to start a new run.",
+          "{} cannot be resumed with other data or settings: {}. Restore them, or give "
+          "--overwrite in place of --resume to start again.",
           path_.parent_path().string(), found);
     }
     if (workers != settings_[workers_setting]) {

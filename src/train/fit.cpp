@@ -14,6 +14,10 @@
 namespace cosen {
 namespace {
 
+/// The part of the time that heads may spend on their steps. With a thousand classes, fitting their
+/// decision rules and working out the figures take the rest.
+constexpr double share_for_heads = 0.7;
+
 /// What training on one pool of images gives.
 struct Learned {
   /// The head alone if `features` are what it takes, or else the whole network.
@@ -155,6 +159,7 @@ Fit fit(const Task& task, const Attempt& attempt, const Monitor& monitor) {
   const auto& [source, pool, folds] = measurement;
   const Fitter fitter(task, attempt);
   const std::size_t fits = 1 + (source == Source::cross_validation ? folds.size() : 0);
+  const double share = (task.plan.start == Start::head ? share_for_heads : 1) / fits;
   const auto learn = [&](const Indices& images, const Checkpoint& checkpoint,
                          const Monitor& heard) {
     Course course{
@@ -163,9 +168,9 @@ Fit fit(const Task& task, const Attempt& attempt, const Monitor& monitor) {
         .images_to_score = measurement.folds.empty() ? 0 : measurement.folds.front().size(),
         .checkpoint = checkpoint};
     // Every fit gets the same time for each image, or the folds would measure a weaker model than
-    // the final one. What their smaller pools save pays for fitting and measuring the decisions.
+    // the final one.
     if (attempt.seconds)
-      course.seconds = *attempt.seconds / fits * images.size() / measurement.pool.size();
+      course.seconds = *attempt.seconds * share * images.size() / measurement.pool.size();
     return fitter.learn(images, course, heard);
   };
   Learned learned = learn(pool, attempt.checkpoint, monitor);
