@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <memory>
 #include <vips/vips8>
 
 #include "core/fail.h"
+#include "data/array.h"
 #include "data/picture.h"
 
 namespace cosen {
@@ -49,10 +51,25 @@ void start_vips() {
        name);
 }
 
+/// A BMP's second header starts with its own length, a 32-bit number below 256. The sides follow.
+constexpr std::size_t bmp_header_at = 14;
+constexpr std::size_t bmp_sides_at = 18;
+
 bool is_bmp(std::string_view bytes) {
-  constexpr std::size_t header_size_at = 14;  // A 32-bit number below 256.
-  return bytes.size() > header_size_at + 4 && bytes.starts_with("BM") &&
-         bytes.substr(header_size_at + 1, 3) == std::string_view("\0\0\0", 3);
+  return bytes.size() >= bmp_sides_at + 2 * sizeof(std::int32_t) && bytes.starts_with("BM") &&
+         bytes.substr(bmp_header_at + 1, 3) == std::string_view("\0\0\0", 3);
+}
+
+/// ImageMagick refuses a vast BMP without telling its size.
+void check_bmp_size(std::string_view bytes, const std::string& name) {
+  constexpr char oldest_header = 12;
+  const std::size_t width = bytes[bmp_header_at] == oldest_header ? 2 : 4;
+  const auto side = [&](std::size_t at) {
+    const auto bits = read_bits(bytes.substr(at, width), /*big_endian=*/false);
+    // A negative height stands for rows from the top down.
+    return std::llabs(static_cast<std::int32_t>(bits));
+  };
+  check_picture_size(name, side(bmp_sides_at), side(bmp_sides_at + width));
 }
 
 const char* find_loader(std::string_view bytes, const std::string& name) {
@@ -124,6 +141,7 @@ Picture open_with_vips(std::string_view bytes, const std::string& name,
   start_vips();
   try {
     const char* loader = find_loader(bytes, name);
+    if (loader == bmp_loader) check_bmp_size(bytes, name);
     VImage image = load(loader, bytes, 1);
     check_picture_size(name, image.width(), image.height());
 

@@ -108,12 +108,18 @@ TEST_F(Decode, ContentDecidesTheFormatNotTheName) {
   EXPECT_EQ(decode(source, {canvas.shape}), canvas.values);
 }
 
-TEST_F(Decode, BmpIsRead) {
-  using namespace std::string_view_literals;
-  const auto one_pixel =
-      "BM\x3A\0\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0\1\0\0\0\1\0\0\0\1\0\x18\0\0\0\0\0\4\0\0\0"
-      "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x1E\x14\x0A\0"sv;
-  EXPECT_THAT(decode(file("a.bmp", one_pixel), {{1, 1, 3}}), ElementsAre(10, 20, 30));
+TEST_F(Decode, BmpIsReadFromEitherEndAndWithTheOldestHeader) {
+  using namespace std::string_literals;
+  const std::string pixel = "\x1E\x14\x0A\0"s;
+  const auto with_height = [&](const std::string& height) {
+    return "BM\x3A\0\0\0\0\0\0\0\x36\0\0\0\x28\0\0\0\1\0\0\0"s + height + "\1\0\x18\0\0\0\0\0\4"s +
+           std::string(19, '\0') + pixel;
+  };
+  const std::string oldest = "BM\x1E\0\0\0\0\0\0\0\x1A\0\0\0\x0C\0\0\0\1\0\1\0\1\0\x18\0"s + pixel;
+  for (const std::string& bytes :
+       {with_height("\1\0\0\0"s), with_height("\xFF\xFF\xFF\xFF"), oldest}) {
+    EXPECT_THAT(decode(file("a.bmp", bytes), {{1, 1, 3}}), ElementsAre(10, 20, 30));
+  }
 }
 
 TEST_F(Decode, CmykKeepsItsColours) {
