@@ -115,6 +115,16 @@ bool is_in_thousands(std::string_view text, char mark) {
   return true;
 }
 
+/// Spreadsheets set thousands apart with spaces that do not break.
+std::string with_plain_spaces(std::string text) {
+  for (const std::string_view space : {"\u00A0", "\u202F"}) {
+    for (std::size_t at = 0; (at = text.find(space, at)) != std::string::npos;) {
+      text.replace(at, space.size(), " ");
+    }
+  }
+  return text;
+}
+
 /// The number that `text` spells if its decimal mark is `mark`.
 std::optional<double> read_number(std::string_view text, char mark) {
   const bool negative = text.starts_with('-');
@@ -123,8 +133,10 @@ std::optional<double> read_number(std::string_view text, char mark) {
 
   const char other_mark = mark == '.' ? ',' : '.';
   const std::string_view whole = text.substr(0, text.find(mark));
-  std::string plain(whole);
-  if (is_in_thousands(whole, other_mark)) std::erase(plain, other_mark);
+  std::string plain = with_plain_spaces(std::string(whole));
+  for (const char between : {other_mark, ' '}) {
+    if (is_in_thousands(plain, between)) std::erase(plain, between);
+  }
   plain += text.substr(whole.size());
   if (plain.find(other_mark) != std::string::npos) return {};
   std::ranges::replace(plain, ',', '.');
@@ -195,6 +207,8 @@ Table read_table(const std::filesystem::path& path) {
   table.decimal_mark = find_decimal_mark(table.rows);
   return table;
 }
+
+bool is_number(std::string_view cell) { return read_number(cell, '.') || read_number(cell, ','); }
 
 double parse_number(std::string_view cell, const Table& table, std::string_view context) {
   const std::optional<double> with_point = read_number(cell, '.');

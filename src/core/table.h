@@ -40,7 +40,10 @@ struct Table {
 /// Reads UTF-8 text, with any line ends and with or without a byte-order mark or a `sep=;` line.
 Table read_table(const std::filesystem::path& path);
 
-/// The finite number in a cell of `table`: "1.5", "1,5", "2e3", "1,234.5" or "1.234,5".
+/// Whether a cell spells a number, with either decimal mark.
+bool is_number(std::string_view cell);
+
+/// The finite number in a cell of `table`: "1.5", "1,5", "2e3", "1,234.5", "1.234,5" or "1 234".
 ///
 /// "1,234" is refused unless the table's other numbers show which it is. Errors start with
 /// `context`.

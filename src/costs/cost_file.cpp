@@ -88,6 +88,15 @@ std::size_t find_header(const Table& table, const ClassFinder& finder) {
   return header;
 }
 
+/// The header's width without the columns of remarks at its end, which hold no class and no number.
+std::size_t width_without_remarks(std::span<const TableRow> rows, const ClassFinder& finder) {
+  std::size_t width = rows[0].cells.size();
+  const auto ends_in_number = [&](const TableRow& row) { return is_number(row.cell(width - 1)); };
+  while (!finder.find(rows[0].cell(width - 1)) && std::ranges::none_of(rows, ends_in_number))
+    --width;
+  return width;
+}
+
 double read_cost(std::string_view cell, const Table& table, std::string_view place) {
   const double cost = parse_number(cell, table, place);
   if (cost < 0)
@@ -107,12 +116,14 @@ Matrix read_cost_file(const std::filesystem::path& path, std::span<const std::st
   const std::size_t name_column =
       std::ranges::find_if(rows[1].cells, is_filled) - rows[1].cells.begin();
 
+  const std::size_t width = width_without_remarks(rows, finder);
+  const std::size_t remarks = header.cells.size() - width;
+
   // R writes no corner cell above the names.
-  const bool has_corner = header.cells.size() != name_column + class_names.size() ||
-                          !finder.find(header.cell(name_column));
+  const bool has_corner =
+      width != name_column + class_names.size() || !finder.find(header.cell(name_column));
   std::vector<ClassId> answers;
-  for (std::size_t column = name_column + (has_corner ? 1 : 0); column < header.cells.size();
-       ++column) {
+  for (std::size_t column = name_column + (has_corner ? 1 : 0); column < width; ++column) {
     finder.take(header.cells[column], answers,
                 fmt::format("{}, column {}", table.place(header), column + 1));
   }
@@ -125,7 +136,8 @@ Matrix read_cost_file(const std::filesystem::path& path, std::span<const std::st
         std::ranges::count_if(row.cells, is_filled) == 1 && !finder.find(row.cell(name_column));
     if (is_note) continue;
     const ClassId truth = finder.take(row.cell(name_column), truths, table.place(row));
-    if (row.cells.size() > name_column + 1 + answers.size()) {
+    const std::size_t end = name_column + 1 + answers.size();
+    if (row.cells.size() > end + remarks || is_number(row.cell(end))) {
       fail(
           "{}: has more cells than there are classes. A number with a comma needs quotation marks.",
           table.place(row));

@@ -75,6 +75,8 @@ TEST(Numbers, EitherDecimalMarkIsRead) {
   EXPECT_EQ(last_number("a;1.234,5"), 1234.5);
   EXPECT_EQ(last_number("a;1,234.5"), 1234.5);
   EXPECT_EQ(last_number("a;1.000.000"), 1e6);
+  EXPECT_EQ(last_number("a;1\u00A0234,5"), 1234.5);
+  EXPECT_EQ(last_number("a;1\u202F000 000"), 1e6);
 }
 
 TEST(Numbers, OtherNumbersSettleWhatAMarkBeforeThreeDigitsMeans) {
@@ -86,7 +88,8 @@ TEST(Numbers, OtherNumbersSettleWhatAMarkBeforeThreeDigitsMeans) {
 }
 
 TEST(Numbers, WhatIsNoFiniteNumberIsRefused) {
-  for (const std::string text : {"nan", "inf", "1e999", "12 euros", "1,2,3", "--1", "5%", "."}) {
+  for (const std::string text :
+       {"nan", "inf", "1e999", "12 euros", "1,2,3", "1 5", "1,234 567", "--1", "5%", "."}) {
     EXPECT_THAT([&] { last_number("a;" + text); }, fails_with(text, "not a number"));
   }
 }

@@ -84,6 +84,7 @@ TEST(CostFile, EveryWayOfSavingGivesTheSameMatrix) {
            ",b,a\nb,0,20\na,1.5,0\n",
            ",a,b\na,,1.5\nb,20,\n",
            "a,b\na,0,1.5\nb,20,0\n",
+           ",a,b,Remarks,By\na,0,1.5,a second look\nb,20,0,,Ann\n",
            ",,a,b\n,a,0,1.5\n,b,20,0\n",
        }) {
     EXPECT_THAT(read(text), ElementsAre(0, 1.5, 20, 0)) << text;
@@ -105,6 +106,7 @@ TEST(CostFile, FaultsAreRefusedByRowAndColumn) {
   EXPECT_THAT(reading(",a,b\na,0,1e300\nb,1,0\n"), fails_with("row 2", "too large"));
   EXPECT_THAT(reading(",a,b\na,0\nb,1,0\n"), fails_with("row 2, column \"b\"", "empty"));
   EXPECT_THAT(reading(",a,b\na,0,1,5\nb,1,0\n"), fails_with("row 2", "more cells"));
+  EXPECT_THAT(reading(",a,b,why\na,0,1,5\nb,1,0\n"), fails_with("column 4", "\"why\""));
   EXPECT_THAT(reading(",a,x\na,0,1\nb,1,0\n"), fails_with("row 1, column 3", "\"x\""));
   EXPECT_THAT(reading(",a,b\na,0,1\nx,1,0\n"), fails_with("row 3", "\"x\""));
   EXPECT_THAT(reading(",a\na,0\nb,1\n"), fails_with("no column", "\"b\""));
