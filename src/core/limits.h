@@ -12,6 +12,8 @@ inline constexpr std::size_t pixels = 250'000'000;
 inline constexpr std::size_t side = 65'535;
 /// Of what a picture is resized to. At this size, one feature map can take a gigabyte.
 inline constexpr std::size_t network_side = 2048;
+/// Of one feature vector.
+inline constexpr std::size_t features = 1'000'000;
 
 /// A matrix over this many takes 800 MB.
 inline constexpr std::size_t classes = 10'000;

@@ -29,11 +29,7 @@ std::string shape_of(const Array& array) {
 
 void check_limits(const Array& array) {
   if (array.shape.empty()) return;
-  if (array.shape[0] > limits::rows) {
-    fail(
-        "{}: has {} rows, and the limit is {}. Check that it is the right file, or leave some out.",
-        array.name, grouped(array.shape[0]), grouped(limits::rows));
-  }
+  check_row_count(array.name, array.shape[0]);
   if (array.shape.size() < 3) return;
   // Wherever the channels lie, the sides are the longest of an image's axes.
   std::vector<std::size_t> axes(array.shape.begin() + 1, array.shape.end());
@@ -178,6 +174,12 @@ std::uint64_t read_bits(std::string_view bytes, bool big_endian) {
     bits = bits << 8U | static_cast<std::uint8_t>(bytes[big_endian ? i : bytes.size() - 1 - i]);
   }
   return bits;
+}
+
+void check_row_count(const std::string& name, std::size_t rows) {
+  if (rows <= limits::rows) return;
+  fail("{}: has {} rows, and the limit is {}. Check that it is the right array, or leave some out.",
+       name, grouped(rows), grouped(limits::rows));
 }
 
 std::size_t size_in_bytes(const Array& array) {

@@ -31,6 +31,9 @@ struct Array {
 /// The unsigned number in up to eight bytes.
 std::uint64_t read_bits(std::string_view bytes, bool big_endian);
 
+/// Fails if an array has more images, vectors or labels than the limit.
+void check_row_count(const std::string& name, std::size_t rows);
+
 /// The bytes that the array's shape calls for. Fails if no file could hold as many.
 std::size_t size_in_bytes(const Array& array);
 

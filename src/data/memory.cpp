@@ -8,6 +8,8 @@
 #include <unordered_map>
 
 #include "core/fail.h"
+#include "core/limits.h"
+#include "core/words.h"
 #include "data/array.h"
 
 namespace cosen {
@@ -15,7 +17,6 @@ namespace {
 
 /// Far beyond any measurement, yet a sum of the squares of such numbers stays finite.
 constexpr float largest_feature = 1e15F;
-constexpr std::size_t longest_vector = 1'000'000;
 
 template <typename Value>
 Array describe(const Value* values, std::vector<std::size_t> shape, const std::string& name) {
@@ -44,8 +45,9 @@ int vector_length_of(const Data& data) {
   const auto* array = std::get_if<ArrayView>(&data.train.inputs.front());
   if (!array || array->shape.size() != 2) return 0;
   const std::size_t length = array->shape[1];
-  if (length == 0 || length > longest_vector) {
-    fail("The feature vectors hold {} numbers each. They need 1 to {}.", length, longest_vector);
+  if (length == 0 || length > limits::features) {
+    fail("The feature vectors hold {} numbers each. They need 1 to {}.", grouped(length),
+         grouped(limits::features));
   }
   return static_cast<int>(length);
 }
@@ -68,6 +70,7 @@ std::vector<ImageSource> vectors_in(const ArrayView& array, const std::string& n
     fail("{}: has the shape ({}), where feature vectors of shape (count, {}) are needed.", name,
          fmt::join(array.shape, ", "), length);
   }
+  check_row_count(name, array.shape[0]);
   const std::shared_ptr<const float> values = as_floats(array);
   std::vector<ImageSource> vectors;
   vectors.reserve(array.shape[0]);

@@ -28,15 +28,16 @@ void check_values(const std::string& name, std::span<const float> values) {
   }
 }
 
-/// Sizes that cost a file nothing to claim, and prediction much memory.
-void check_sizes(const Network& network, Shape image) {
-  for (const Shape shape : {image, network.input}) {
-    if (shape.height < 1 || shape.width < 1 ||
-        shape.pixels() > limits::network_side * limits::network_side) {
-      fail("it is for images of {0} x {1} pixels, and the limit is {2} x {2}", shape.width,
-           shape.height, limits::network_side);
-    }
+/// A large size costs a file nothing to claim, and prediction much memory.
+void check_image_size(Shape shape) {
+  if (shape.height < 1 || shape.width < 1 ||
+      shape.pixels() > limits::network_side * limits::network_side) {
+    fail("it is for images of {0} x {1} pixels, and the limit is {2} x {2}", shape.width,
+         shape.height, limits::network_side);
   }
+}
+
+void check_pooling(const Network& network) {
   for (const Layer& layer : network.layers) {
     const auto* pool = std::get_if<AveragePool>(&layer.operation);
     if (pool && pool->side > largest_pooled_side) {
@@ -52,6 +53,8 @@ void check_preprocessing(const Preprocessing& preprocessing, Shape network_input
     if (network_input == Shape{1, 1, vector_length}) return;
     fail("the network cannot take vectors of {} features", vector_length);
   }
+  check_image_size(shape);
+  check_image_size(network_input);
   if ((shape.channels != 1 && shape.channels != 3) ||
       (network_input.channels != 3 && network_input.channels != shape.channels)) {
     fail("the network cannot take images with {} channels", shape.channels);
@@ -110,8 +113,7 @@ void check_classifier(const Classifier& classifier) {
   check_values("mean", network.mean);
   const auto* last = std::get_if<Dense>(&network.layers.back().operation);
   if (!last) fail("the last layer is not dense");
-  const bool takes_vectors = classifier.preprocessing.vector_length != 0;
-  check_sizes(network, takes_vectors ? network.input : classifier.preprocessing.shape);
+  check_pooling(network);
   check_preprocessing(classifier.preprocessing, network.input);
   check_classes(classifier, last->outputs);
   if (std::ranges::min(classifier.training_counts) < 0) fail("a training count is negative");

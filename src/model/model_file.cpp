@@ -90,7 +90,7 @@ json describe_preprocessing(const Preprocessing& preprocessing) {
 }
 
 Preprocessing read_preprocessing(const json& object) {
-  if (object.contains("vector_length")) return {.vector_length = object.at("vector_length")};
+  if (object.contains("vector_length")) return {.vector_length = whole_at(object, "vector_length")};
   Preprocessing preprocessing{object.at("shape").get<Shape>()};
   if (const json& crop = object.at("crop"); !crop.is_null()) {
     preprocessing.crop = {whole_at(crop, "left"), whole_at(crop, "top"), whole_at(crop, "width"),

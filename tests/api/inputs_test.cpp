@@ -122,6 +122,26 @@ TEST_F(Inputs, AMarkInTheCornerOfPicturesOfAnyShapeIsLearned) {
   expect_to_learn(scratch / "data");
 }
 
+TEST_F(Inputs, ArraysInMemoryAreLearnedAsPicturesOrAsVectorsAndTheModelIsKept) {
+  constexpr std::size_t count = 24;
+  std::vector<std::uint8_t> values;
+  std::vector<std::string> labels;
+  for (std::size_t i = 0; i < count; ++i) {
+    std::ranges::copy(noise(i % 3 == 0 ? 200 : 50).values, std::back_inserter(values));
+    labels.emplace_back(i % 3 == 0 ? "light" : "dark");
+  }
+  options.plan.epochs = 15;
+  options.plan.batch_size = 8;
+  for (const std::vector<std::size_t>& shape :
+       {std::vector<std::size_t>{count, 8, 8}, {count, 64}}) {
+    const Samples samples{.inputs = {ArrayView{values.data(), shape}}, .labels = labels};
+    const Model model = Model::from_bytes(train(samples, options).model.to_bytes());
+    std::vector<std::string> answers;
+    model.predict(samples.inputs, [&](const Prediction& one) { answers.push_back(one.label); }, 1);
+    EXPECT_EQ(answers, labels) << shape.size() << " axes";
+  }
+}
+
 TEST_F(Inputs, AFaultyCostFileIsRefusedBeforeTraining) {
   options.goal.costs = scratch.write("costs.csv", ",dark,light\ndark,0,1\nlight,-3,0\n");
   const fs::path data = dark_and_light("data", 5, 5);

@@ -67,6 +67,19 @@ TEST_F(Limits, AnArrayHasTenMillionRowsAnd16GigabytesAtMost) {
               fails_with("limit is 10,000,000"));
 }
 
+TEST_F(Limits, ArraysInMemoryAreJudgedByTheirShapeToo) {
+  const auto listing_shape = [](const std::vector<std::size_t>& shape) {
+    return [shape] {
+      const double only_value = 0;
+      list_data(Samples{.inputs = {ArrayView{&only_value, shape}}, .labels = {"cat"}}, {}, {});
+    };
+  };
+  EXPECT_THAT(listing_shape({1, 12'501, 20'000}), fails_with("250 megapixels"));
+  EXPECT_THAT(listing_shape({10'000'001, 2, 2}), fails_with("limit is 10,000,000"));
+  EXPECT_THAT(listing_shape({10'000'001, 2}), fails_with("limit is 10,000,000"));
+  EXPECT_THAT(listing_shape({1, 1'000'001}), fails_with("1 to 1,000,000"));
+}
+
 TEST_F(Limits, AListHasTenMillionLinesAnd256MegabytesAtMost) {
   constexpr std::size_t most_lines = 10'000'000;
   const fs::path file = scratch.write("list.csv", std::string(most_lines + 1, '\n'));

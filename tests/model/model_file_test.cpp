@@ -32,6 +32,13 @@ class ModelFile : public testing::Test {
     return loading(serialise(content));
   }
 
+  auto loading_with(const std::string& text, const std::string& replacement) const {
+    return loading_after([&](Safetensors& content) {
+      std::string& description = content.metadata.at("cosen.classifier");
+      description.replace(description.find(text), text.size(), replacement);
+    });
+  }
+
   Scratch scratch;
   std::filesystem::path path = scratch / "model.safetensors";
   std::string bytes;
@@ -152,13 +159,24 @@ TEST_F(ModelFile, ARightChecksumDoesNotExcuseAWrongDescription) {
       {R"("outputs":5)", R"("outputs":6)", "has the dimensions"},
       {"max_pool", "attention", "attention"},
       {R"("method":"cosen")", R"("method":4)", "description cannot be read"}};
-  for (const auto& change : changes) {
-    const auto replace = [&](Safetensors& content) {
-      std::string& description = content.metadata.at("cosen.classifier");
-      description.replace(description.find(change[0]), change[0].size(), change[1]);
-    };
-    EXPECT_THAT(loading_after(replace), fails_with("not a valid model", change[2])) << change[1];
+  for (const auto& [text, replacement, cause] : changes) {
+    EXPECT_THAT(loading_with(text, replacement), fails_with("not a valid model", cause))
+        << replacement;
   }
+}
+
+TEST_F(ModelFile, AModelOfVectorsStatesOnlyTheirLengthWhichMustBeTheNetworks) {
+  bytes = classifier_bytes(sample_vector_classifier());
+  EXPECT_EQ(parse_classifier(bytes, "model").preprocessing, Preprocessing{.vector_length = 3});
+  const auto with_length = [&](const std::string& length) {
+    return loading_with(R"("preprocessing":{"vector_length":3})",
+                        R"("preprocessing":{"vector_length":)" + length + '}');
+  };
+  EXPECT_THAT(with_length("2"), fails_with("cannot take vectors of 2"));
+  EXPECT_THAT(with_length("-3"), fails_with("cannot take vectors of -3"));
+  EXPECT_THAT(with_length("0"), fails_with("not a valid model"));
+  EXPECT_THAT(with_length("3.5"), fails_with("vector_length", "not whole"));
+  EXPECT_THAT(with_length("4294967299"), fails_with("vector_length", "out of range"));
 }
 
 TEST_F(ModelFile, ARightChecksumDoesNotExcuseWrongTensors) {

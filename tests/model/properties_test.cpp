@@ -1,9 +1,8 @@
 #include <array>
-#include <numeric>
 
 #include "core/files.h"
-#include "engine/engine.h"
 #include "model/model_file.h"
+#include "model/samples.h"
 #include "support/property.h"
 #include "support/scratch.h"
 
@@ -36,8 +35,8 @@ Layer any_layer(const Network& network) {
   return {any_name(network.last()), operations.at(kind), input, kind < 3 && any_bool()};
 }
 
-Network any_network(int classes) {
-  Network network{any_name(0), {any_whole(1, 9), any_whole(1, 9), any_bool() ? 1 : 3}};
+Network any_network(Shape input, int classes) {
+  Network network{any_name(0), input};
   for (float& mean : network.mean) mean = any_number(0, 1);
   for (float& deviation : network.deviation) deviation = any_number(0.1, 1);
   for (int left = any_whole(0, 6); left > 0; --left) network.layers.push_back(any_layer(network));
@@ -61,31 +60,34 @@ Decider any_decider(const std::vector<int>& counts) {
                       any_array<Vector>(classes, 1, -3, 3), evidence);
 }
 
+Preprocessing any_picture_preprocessing(int channels) {
+  Preprocessing preprocessing{{any_whole(1, 9), any_whole(1, 9), any_bool() ? 1 : channels}};
+  if (any_bool())
+    preprocessing.crop = {any_whole(0, 99), any_whole(0, 99), any_whole(1, 99), any_whole(1, 99)};
+  if (any_bool()) preprocessing.window = {any_number(-1e9, 0), any_number(0, 1e-9)};
+  return preprocessing;
+}
+
 Classifier any_classifier() {
   const int classes = any_whole(2, 5);
-  Classifier classifier{.network = any_network(classes), .method = any_name(0)};
+  const bool of_vectors = any_whole(0, 3) == 0;
+  const Shape input = of_vectors ? Shape{1, 1, any_whole(1, 20)}
+                                 : Shape{any_whole(1, 9), any_whole(1, 9), any_bool() ? 1 : 3};
+  Classifier classifier{.network = any_network(input, classes), .method = any_name(0)};
+  classifier.preprocessing = of_vectors ? Preprocessing{.vector_length = input.channels}
+                                        : any_picture_preprocessing(input.channels);
   classifier.weights = initial_weights(classifier.network, any_whole(0, 1000));
   for (ClassId label = 0; label < classes; ++label) {
     classifier.class_names.push_back(any_name(label));
     classifier.training_counts.push_back(any_whole(1, 1'000'000));
   }
-  Preprocessing& preprocessing = classifier.preprocessing;
-  preprocessing.shape = {any_whole(1, 9), any_whole(1, 9),
-                         any_bool() ? 1 : classifier.network.input.channels};
-  if (any_bool())
-    preprocessing.crop = {any_whole(0, 99), any_whole(0, 99), any_whole(1, 99), any_whole(1, 99)};
-  if (any_bool()) preprocessing.window = {any_number(-1e9, 0), any_number(0, 1e-9)};
   if (any_bool()) classifier.costs = any_array<Matrix>(classes, classes, 0, 1);
   classifier.decider = any_decider(classifier.training_counts);
   return classifier;
 }
 
 Rows probabilities_of_a_ramp(const Classifier& classifier) {
-  const Shape shape = classifier.preprocessing.shape;
-  std::vector<std::uint8_t> pixels(shape.size());
-  std::iota(pixels.begin(), pixels.end(), 0);
-  Engine engine(classifier.network, classifier.weights);
-  return classifier.decider.probabilities(engine.infer(ImageBatch{shape, {pixels.data()}}).outputs);
+  return classifier.decider.probabilities(infer_a_ramp(classifier).outputs);
 }
 
 RC_GTEST_PROP(AnyModel, LoadsAsItWasSavedAndPredictsTheSame, ()) {

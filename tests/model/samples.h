@@ -1,5 +1,8 @@
 #pragma once
 
+#include <numeric>
+
+#include "engine/engine.h"
 #include "model/classifier.h"
 
 namespace cosen {
@@ -48,6 +51,28 @@ inline Classifier sample_classifier() {
   decider.held_out_outputs = Rows{{1, 2}, {3, 4}, {5, 6.1F}};
   decider.held_out_labels = {0, 1, 0};
   return classifier;
+}
+
+/// The same classes and goal, for vectors of three features.
+inline Classifier sample_vector_classifier() {
+  Classifier classifier = sample_classifier();
+  classifier.network = {
+      .name = "linear", .input = {1, 1, 3}, .layers = {{"fc", Dense{2}, Network::source}}};
+  classifier.weights = initial_weights(classifier.network, 1);
+  classifier.preprocessing = {.vector_length = 3};
+  return classifier;
+}
+
+/// The network's view of one image or feature vector, whose values rise from 0.
+inline Inference infer_a_ramp(const Classifier& classifier) {
+  Engine engine(classifier.network, classifier.weights);
+  std::vector<float> features(classifier.preprocessing.vector_length);
+  std::iota(features.begin(), features.end(), 0);
+  if (!features.empty()) return engine.infer(FeatureBatch{features.data()});
+  const Shape shape = classifier.preprocessing.shape;
+  std::vector<std::uint8_t> pixels(shape.size());
+  std::iota(pixels.begin(), pixels.end(), std::uint8_t{0});
+  return engine.infer(ImageBatch{shape, {pixels.data()}});
 }
 
 }  // namespace cosen
