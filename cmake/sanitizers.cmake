@@ -7,9 +7,7 @@ add_compile_options(
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined)
 
-# Nearly every file spends a second on these headers.
-add_library(precompiled_headers INTERFACE)
-target_precompile_headers(precompiled_headers INTERFACE
-  <Eigen/Core> <fmt/format.h> <fmt/ranges.h> <algorithm> <filesystem> <functional> <map> <random> <set>
-  "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:<gmock/gmock.h$<ANGLE-R>>")
-link_libraries(precompiled_headers)
+# Most of a file's time goes into the libraries' templates, so each folder is compiled as one file.
+# Two files of a folder therefore cannot give one name to different private things.
+set(CMAKE_UNITY_BUILD ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)

@@ -15,6 +15,9 @@ cosen_room(engine USES nn PRIVATE dnnl PkgConfig::highway)
 # The kernels keep vectors in arrays, which vectors of no fixed size forbid; Arm uses NEON.
 target_compile_definitions(cosen_engine PUBLIC
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+# Highway includes these again for each vector width.
+set_source_files_properties(engine/cpu/vector_math.cpp engine/cpu/winograd_planes.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 cosen_room(model USES data costs engine
   PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash ONNX::onnx_proto)

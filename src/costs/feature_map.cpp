@@ -8,8 +8,8 @@
 namespace cosen {
 namespace {
 
-constexpr std::size_t neighbours = 12;
-constexpr int steps = 250;
+constexpr std::size_t map_neighbours = 12;
+constexpr int map_steps = 250;
 /// For the first steps neighbours pull this much harder, which lets clusters form.
 constexpr int early_steps = 80;
 constexpr float early_pull = 8;
@@ -54,9 +54,9 @@ Rows feature_map(const Rows& features) {
   Points points = Points::NullaryExpr(features.rows(), 2, [&] { return near_origin(random); });
   if (features.rows() < 2) return points;
 
-  const std::vector<Indices> nearest = nearest_neighbours(features, neighbours);
+  const std::vector<Indices> nearest = nearest_neighbours(features, map_neighbours);
   Points velocity = Points::Zero(points.rows(), 2);
-  for (int step = 0; step < steps; ++step) {
+  for (int step = 0; step < map_steps; ++step) {
     const float pull = step < early_steps ? early_pull : 1;
     const float rate = static_cast<float>(points.rows()) / pull;
     velocity =

@@ -11,7 +11,7 @@ namespace {
 
 /// Distances among this many samples of 512 features take a tenth of a second.
 constexpr std::size_t most_samples = 1000;
-constexpr std::size_t least_per_class = 3;
+constexpr std::size_t least_compared_per_class = 3;
 
 /// Where a sample of q coincides with one of p, the ratio would be infinite.
 constexpr double largest_ratio = 10;
@@ -42,7 +42,7 @@ Matrix separability(const Rows& features, std::span<const ClassId> labels, int c
   Indices samples;
   std::vector<Eigen::Index> starts{0};
   for (const Indices& group : group_by_class(labels, classes)) {
-    std::ranges::copy(spread(group, std::max(most_samples / classes, least_per_class)),
+    std::ranges::copy(spread(group, std::max(most_samples / classes, least_compared_per_class)),
                       std::back_inserter(samples));
     starts.push_back(std::ssize(samples));
   }

@@ -15,7 +15,7 @@ namespace {
 using Plane = Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 /// A class is compared with this many others, the nearest.
-constexpr std::size_t rival_count = 2;
+constexpr std::size_t border_rival_count = 2;
 
 constexpr double share_marked = 0.8;
 constexpr double bearable_share_lost = 0.1;
@@ -119,7 +119,7 @@ std::vector<bool> border_is_spare(std::span<const Glimpses> classes,
   Glimpses means;
   for (const Glimpses& images : classes) means.push_back(mean_of(images));
   const Glimpse mean = mean_of(means);
-  const std::vector<Indices> nearest = nearest_classes(classes, rival_count);
+  const std::vector<Indices> nearest = nearest_classes(classes, border_rival_count);
   const auto measured = measure_all(classes, [&](const Glimpse& image) {
     ImagePeaks peaks(margins.size());
     for (const Plane& mark : marks_of(image, mean)) {

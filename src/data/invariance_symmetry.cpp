@@ -48,7 +48,7 @@ Description count_patterns(const Glimpse& grey) {
 
 /// The layout, and then the patterns at each scale. Each is judged alone, so that one which says
 /// nothing cannot drown one which does.
-std::vector<Description> describe(const Glimpse& image) {
+std::vector<Description> descriptions_of(const Glimpse& image) {
   const std::vector<float> layout = image.resized(layout_side).values;
   std::vector<Description> descriptions{Description::Map(layout.data(), std::ssize(layout))};
   for (Glimpse grey = image.in_grey(); grey.shape.width >= smallest_scale;
@@ -124,7 +124,7 @@ bool is_lopsided(Agreement found, std::size_t images, std::size_t classes) {
 
 std::vector<bool> symmetries(std::span<const Glimpses> classes,
                              std::span<const Orientation> changes) {
-  const auto described = measure_all(classes, describe);
+  const auto described = measure_all(classes, descriptions_of);
   std::vector<bool> symmetric;
   for (const Orientation change : changes) {
     const auto layout = layout_order(change, classes[0][0].shape.channels);

@@ -24,7 +24,7 @@ constexpr std::size_t longest_header = 65'535;
   fail("{}: is cut short. Copy or save it again.", name);
 }
 
-[[noreturn]] void fail_as_damaged(const std::string& name) {
+[[noreturn]] void fail_on_header(const std::string& name) {
   fail("{}: its header is damaged. Save it again with numpy.save.", name);
 }
 
@@ -42,7 +42,7 @@ Array parse_header(const std::string& name, const std::string& header) {
   }
   const auto order = field("fortran_order", "(True|False)");
   const auto shape = field("shape", R"((\((?:\d{1,18}\b,? ?){0,8}\)))");
-  if (!order || !shape) fail_as_damaged(name);
+  if (!order || !shape) fail_on_header(name);
 
   constexpr std::size_t bytes_per_letter = 4;
   Array array{.name = name, .kind = (*type)[1]};
@@ -66,7 +66,7 @@ Array read_header(const std::string& name, const std::function<std::string(std::
   const int major_version = static_cast<std::uint8_t>(take(2)[0]);
   const std::size_t length_bytes = major_version == 1 ? 2 : 4;
   const std::size_t header_size = read_bits(take(length_bytes), /*big_endian=*/false);
-  if (header_size > longest_header) fail_as_damaged(name);
+  if (header_size > longest_header) fail_on_header(name);
   return parse_header(name, take(header_size));
 }
 

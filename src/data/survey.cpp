@@ -14,8 +14,8 @@ namespace cosen {
 namespace {
 
 /// Enough for a median, and few enough to take about a second if they are large photos.
-constexpr std::size_t sample_size = 96;
-constexpr std::size_t fewest_per_class = 6;
+constexpr std::size_t most_surveyed = 96;
+constexpr std::size_t fewest_surveyed_per_class = 6;
 
 /// The detail at which JPEGs are looked at.
 constexpr Shape detail{224, 224, 3};
@@ -128,7 +128,7 @@ Survey survey_images(std::span<const ImageSource> sources, std::span<const Class
   std::iota(all.begin(), all.end(), 0);
   Indices chosen;
   std::vector<Look> looks;
-  const auto classes = sample_each_class(labels, all, sample_size, fewest_per_class);
+  const auto classes = sample_each_class(labels, all, most_surveyed, fewest_surveyed_per_class);
   for (std::size_t c = 0; c < classes.size(); ++c) {
     chosen.insert(chosen.end(), classes[c].begin(), classes[c].end());
     looks.resize(chosen.size(), {.class_index = c});

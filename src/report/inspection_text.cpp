@@ -20,7 +20,7 @@ constexpr std::size_t classes_at_each_end = 15;
 /// Enough cases to see a pattern. The JSON form has them all.
 constexpr std::size_t most_cases = 10;
 constexpr std::size_t most_names_in_a_line = 4;
-constexpr int bar_columns = 30;
+constexpr int count_bar_columns = 30;
 
 std::string class_bars(std::vector<Inspection::Class> classes) {
   using Class = Inspection::Class;
@@ -38,7 +38,8 @@ std::string class_bars(std::vector<Inspection::Class> classes) {
   const auto add = [&](std::span<const Class> rows) {
     for (const Class& row : rows) {
       table.add({row.name, grouped(row.train), validation ? grouped(row.validation) : "",
-                 test ? grouped(row.test) : "", text_bar(row.total() / largest, bar_columns)});
+                 test ? grouped(row.test) : "",
+                 text_bar(row.total() / largest, count_bar_columns)});
     }
   };
   if (classes.size() <= 2 * classes_at_each_end + 1) {

@@ -13,7 +13,6 @@ function(cosen_fuzzer name)
     set_target_properties(fuzz_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
     return()
   endif()
-  set_target_properties(fuzz_${name} PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${name})
   set(corpus ${PROJECT_BINARY_DIR}/corpus/${name})
@@ -27,13 +26,15 @@ cosen_fuzzer(numpy cosen_data PkgConfig::zip ZLIB::ZLIB)
 cosen_fuzzer(label_list cosen_data)
 cosen_fuzzer(cost_file cosen_costs)
 
-# The files whose branches guide libFuzzer. Elsewhere its counters would only slow the tests.
-set(parsers
-  core/table.cpp costs/cost_file.cpp costs/decider.cpp
-  data/array.cpp data/array_files.cpp data/idx.cpp data/label_list.cpp data/locate.cpp data/npy.cpp
-  model/checks.cpp model/model_file.cpp model/network_json.cpp model/safetensors.cpp nn/network.cpp)
-list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
+# The code whose branches guide libFuzzer. In the loops over pixels and outputs, its counters would
+# slow the tests.
 if(COSEN_SANITIZE)
+  foreach(room core nn model)
+    target_compile_options(cosen_${room} PRIVATE -fsanitize=fuzzer-no-link)
+  endforeach()
+  set(parsers costs/cost_file.cpp
+    data/array.cpp data/array_files.cpp data/idx.cpp data/label_list.cpp data/locate.cpp data/npy.cpp)
+  list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
   set_source_files_properties(${parsers} DIRECTORY ${PROJECT_SOURCE_DIR}/src
-    PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
+    PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 endif()

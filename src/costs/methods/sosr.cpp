@@ -21,13 +21,13 @@ constexpr int hidden_layers = 2;
 constexpr int hidden_width = 128;
 
 /// A cost of zero counts as this part of the mean cost, which bounds the weights.
-constexpr double least_relative_cost = 1e-3;
+constexpr double least_relative_target = 1e-3;
 
 /// Weights whose ratios come closest to cost(p, q) / cost(q, p), the ratio at which the likelier of
 /// two classes is also the cheaper answer. The mean training image weighs 1.
 Vector class_weights(const Goal& goal) {
   const Matrix costs = costs_per_training_image(goal);
-  const Matrix logs = (costs / costs.mean()).array().max(least_relative_cost).log();
+  const Matrix logs = (costs / costs.mean()).array().max(least_relative_target).log();
   const Vector weights = (logs - logs.transpose()).rowwise().mean().array().exp();
   return weights / weights.dot(shares_of(goal.counts));
 }
