@@ -3,6 +3,7 @@
 add_compile_options(
   -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
   -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/unsanitized.txt
+  -Wno-deprecated-declarations  # GCC 12's library uses what it deprecates.
   -Wno-pass-failed)  # The checks keep loops from being vectorised.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined)
@@ -11,3 +12,4 @@ add_link_options(-fsanitize=address,undefined)
 # Two files of a folder therefore cannot give one name to different private things.
 set(CMAKE_UNITY_BUILD ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+add_compile_options(-Wno-shadow)
