@@ -118,7 +118,6 @@ TEST(SosrHead, HeedsRareCostlyMistakesAmongClassesThatOverlap) {
     return sum / unseen.size();
   };
   // Cross-entropy with the Bayes rule is nearly ideal on Gaussian classes.
-  printf("%g %g\n", mean_cost("sosr"), mean_cost("ce"));  // DBG
   EXPECT_LT(mean_cost("sosr"), 3 * mean_cost("ce"));
 }
 
