@@ -2,6 +2,7 @@
 name: cosen
 channels: [conda-forge, nodefaults]
 dependencies:
+  - binutils
   - cxx-compiler
   - cmake
   - ninja
@@ -24,5 +25,7 @@ dependencies:
   - libzip
   - nlohmann_json
   - onednn=*=omp_*
+  - openmpi
+  - rapidcheck
   - xxhash
   - zlib

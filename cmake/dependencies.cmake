@@ -1,4 +1,11 @@
 # Every library that cosen stands on. `./run` installs the Debian packages that provide them.
+
+# With the compiler of a conda environment, CMake would pair its libraries with the system's headers.
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
+if(DEFINED ENV{CONDA_PREFIX} AND compiler_folder STREQUAL "$ENV{CONDA_PREFIX}/bin")
+  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -9,13 +16,14 @@ find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-# In this order: a recent ONNX finds Protobuf itself, and fails if it has been found another way.
-find_package(ONNX REQUIRED)
 if(COSEN_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)
   find_package(MPI REQUIRED COMPONENTS CXX)
 endif()
-find_package(Protobuf REQUIRED)
+find_package(ONNX REQUIRED)
+if(NOT TARGET protobuf::libprotobuf)  # A recent ONNX finds it, and an older one leaves that to us.
+  find_package(Protobuf REQUIRED)
+endif()
 if(NOT TARGET ONNX::onnx_proto)  # Debian 12's has no namespace.
   add_library(ONNX::onnx_proto ALIAS onnx_proto)
 endif()

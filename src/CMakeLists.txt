@@ -20,7 +20,8 @@ set_source_files_properties(engine/cpu/vector_math.cpp engine/cpu/winograd_plane
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 cosen_room(model USES data costs engine
-  PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash ONNX::onnx_proto)
+  PRIVATE nlohmann_json::nlohmann_json CURL::libcurl PkgConfig::glib PkgConfig::xxhash ONNX::onnx_proto
+          protobuf::libprotobuf)
 
 cosen_room(train USES model PRIVATE PkgConfig::xxhash)
 if(COSEN_MPI)
