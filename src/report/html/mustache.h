@@ -1,4 +1,7 @@
-/// The part of Mustache that the pages use. Debian and conda-forge share no library for it.
+/// The part of Mustache that the pages use.
+///
+/// cosen builds from Debian 12 alone or from conda-forge alone, and no template library was found
+/// in both: Debian has Kainjow Mustache, mstch and ctemplate, and conda-forge has inja.
 ///
 ///     {{name}}                 The text, escaped. {{.}} is the value of the section around it
 ///     {{#name}}...{{/name}}    Once for each item of a list; else once, unless the value is false
