@@ -22,7 +22,7 @@ def start_libraries() -> None:
         libraries.MagickCoreGenesis(b"cosen", False)
         libraries.AcquireExceptionInfo.restype = ctypes.c_void_p
         problems = ctypes.c_void_p(libraries.AcquireExceptionInfo())
-        libraries.GetMagickInfo(b"*", problems)  # Loads every coder of the folder.
+        libraries.GetMagickInfo(b"BMP", problems)  # Loads that coder.
         libraries.DestroyExceptionInfo(problems)
     finally:
         for name in settings:

@@ -66,6 +66,15 @@ def add_libraries(wheel: Path, scratch: Path) -> Path:
     return repaired
 
 
+def hide_system_coders(libraries: Path) -> None:
+    """Spoils the folder that is compiled into ImageMagick.
+
+    For each BMP it would open all the coders there, which belong to another copy of it, and crash.
+    """
+    (library,) = libraries.glob("libMagickCore-*")
+    library.write_bytes(library.read_bytes().replace(b"/modules-Q16/", b"/no-modules-/"))
+
+
 def add_licences(info: Path) -> None:
     """Adds the copyright file of each Debian package in auditwheel's bill of materials."""
     bill = json.loads((info / "sboms/auditwheel.cdx.json").read_text())
@@ -97,6 +106,7 @@ def main() -> None:
             add_plugins(root / "cosen")
         repaired = add_libraries(extended, Path(name))
         with InWheel(repaired, options.folder / repaired.name) as root:
+            hide_system_coders(root / "cosen.libs")
             add_licences(next(root.glob("*.dist-info")))
     print(options.folder / repaired.name)
 
