@@ -40,4 +40,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS ca-certificates)  # to download pretrained weights
+if(COSEN_MPI)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS openmpi-bin)  # for mpirun
+endif()
 include(CPack)
