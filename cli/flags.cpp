@@ -78,7 +78,7 @@ void add_plan_flags(CLI::App& command, PlanOptions& options) {
   plan.add("--image-size", "PIXELS", options.image_size,
            "The side of the square that the network sees");
   plan.add("--augment", "LIST", options.augment,
-           "auto, none, or from mirror,flip,transpose,shift,zoom,colour");
+           "auto, none, or from mirror,flip,transpose,shift,zoom,colour,mix");
   plan.add("--batch-size", "N", options.batch_size, "Images in one step");
   plan.add("--optimiser,--optimizer", "NAME", options.optimiser, "sgd or adamw");
   plan.add("--learning-rate", "RATE", options.learning_rate, "The schedule's peak");

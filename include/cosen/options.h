@@ -48,7 +48,7 @@ struct PlanOptions {
   /// The schedule's peak.
   double learning_rate = 0;
   std::optional<double> weight_decay;
-  /// "auto", "none", or a list from "mirror,flip,transpose,shift,zoom,colour".
+  /// "auto", "none", or a list from "mirror,flip,transpose,shift,zoom,colour,mix".
   std::string augment = "auto";
 };
 

@@ -25,6 +25,11 @@ constexpr float weakest = 0.02f;
 /// Below this side, the blur of zooming costs more than zooming gains.
 constexpr int smallest_zoomed_side = 64;
 
+/// The shares of the batches that are mixed in each way, and the most that another image takes up.
+constexpr float blended_batches = 0.25f;
+constexpr float patched_batches = 0.35f;
+constexpr float largest_mixed_share = 0.5f;
+
 /// The sample that the choice rests on. Fewer, larger glimpses would show less.
 constexpr std::size_t sample_size = 700;
 constexpr std::size_t fewest_per_class = 16;
@@ -36,13 +41,14 @@ struct Change {
   void (*allow)(AugmentationPlan&);
 };
 
-constexpr std::array<Change, 6> changes{{
+constexpr std::array<Change, 7> changes{{
     {"mirror", [](AugmentationPlan& plan) { plan.mirror = true; }},
     {"flip", [](AugmentationPlan& plan) { plan.flip = true; }},
     {"transpose", [](AugmentationPlan& plan) { plan.transpose = true; }},
     {"shift", [](AugmentationPlan& plan) { plan.shift = usual_shift; }},
     {"zoom", [](AugmentationPlan& plan) { plan.zoom = usual_zoom; }},
     {"colour", [](AugmentationPlan& plan) { plan.colour = usual_colour; }},
+    {"mix", [](AugmentationPlan& plan) { plan.mix = true; }},
 }};
 
 AugmentationPlan listed_plan(std::string_view list) {
@@ -101,6 +107,18 @@ AugmentationPlan automatic_plan(std::span<const Glimpses> classes, Shape shape) 
   return plan;
 }
 
+Mix draw_mix(Random& random) {
+  std::uniform_real_distribution<float> any;
+  const float kind = any(random);
+  const float share = largest_mixed_share * any(random);
+  if (kind < blended_batches) return {.opacity = share};
+  if (kind >= blended_batches + patched_batches) return {};
+  const float side = std::sqrt(share);
+  const float left = (1 - side) * any(random);
+  const float top = (1 - side) * any(random);
+  return {left, top, left + side, top + side, 1};
+}
+
 }  // namespace
 
 AugmentationPlan choose_augmentation(const Images& images, std::span<const ClassId> labels,
@@ -122,6 +140,7 @@ std::string describe(const AugmentationPlan& plan) {
        {std::pair("shift", plan.shift), {"zoom", plan.zoom}, {"colour", plan.colour}}) {
     if (strength > 0) parts.push_back(fmt::format("{} {:.0f}%", name, 100 * strength));
   }
+  if (plan.mix) parts.emplace_back("mix");
   return parts.empty() ? "none" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
@@ -165,6 +184,7 @@ ImageBatch make_batch(const Images& images, std::span<const std::size_t> indices
   for (Augmentation& drawn : batch.augmentations) {
     drawn = draw_augmentation(plan, batch.shape, random);
   }
+  if (plan.mix) batch.mix = draw_mix(random);
   return batch;
 }
 

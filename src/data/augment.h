@@ -25,13 +25,15 @@ struct AugmentationPlan {
   float zoom = 0;
   /// The largest relative change of brightness. Each channel changes by up to half that.
   float colour = 0;
+  /// In some batches, lay each image over another, faintly or in a patch.
+  bool mix = false;
 
   bool operator==(const AugmentationPlan&) const = default;
 };
 
 /// The plan for a value of `--augment`: "none", a list from
-/// "mirror,flip,transpose,shift,zoom,colour", or "auto" for the changes that leave the classes of
-/// the `training` images intact. `labels` has one entry for each of `images`.
+/// "mirror,flip,transpose,shift,zoom,colour,mix", or "auto" for the changes that leave the classes
+/// of the `training` images intact. `labels` has one entry for each of `images`.
 AugmentationPlan choose_augmentation(const Images& images, std::span<const ClassId> labels,
                                      std::span<const std::size_t> training,
                                      std::string_view option = "auto");

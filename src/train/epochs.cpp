@@ -142,12 +142,11 @@ class EpochLoop {
     for (std::size_t& step = state_.step; step < main.steps();) {
       const double now = progress(epoch + (step + 0.5) / main.steps());
       if (now >= 1 && step > 0) break;
-      const double rate = learning_rate_at(course_.recipe, now);
-      const double loss = train_step(main, step, rate);
+      const double loss = train_step(main, step, now);
       for (const Lesson& other : std::span(lessons).subspan(1)) {
         const std::size_t due = (step + 1) * other.steps() / main.steps();
         for (auto own = step * other.steps() / main.steps(); own < due; ++own)
-          train_step(other, own, rate);
+          train_step(other, own, now);
       }
       count_step(loss, main.batch(step).size());
       take_a_breath(now, loss);
@@ -156,21 +155,21 @@ class EpochLoop {
   }
 
   /// Returns the mean loss of the whole batch, of which this rank trains on its share.
-  double train_step(const Lesson& lesson, std::size_t step, double rate) {
+  double train_step(const Lesson& lesson, std::size_t step, double now) {
     Student& student = lesson.student;
     const std::span whole = lesson.batch(step);
     const std::span own = ranks_.share_of(whole);
     const float weight = static_cast<float>(own.size()) / static_cast<float>(whole.size());
     Random random(lesson.first_seed + step * ranks_.count() + ranks_.rank());
 
-    const Batch samples = student.training_batch(own, random);
+    const Batch samples = student.training_batch(own, now, random);
     const Rows& outputs = student.engine.forward(samples);
     auto loss =
         weight * static_cast<float>(mixed_loss(samples, outputs, select(student.labels, own)));
     if (!outputs.allFinite()) loss = NAN;
     ranks_.start_sum({&loss, 1});
     student.engine.backward(gradient_ *= weight);
-    student.engine.update(static_cast<float>(rate));
+    student.engine.update(static_cast<float>(learning_rate_at(course_.recipe, now)));
     if (!std::isfinite(loss)) diverge("the loss is");
     return loss;
   }

@@ -20,7 +20,8 @@ struct Student {
   Engine engine;
   std::vector<ClassId> labels;
   BatchMaker plain_batch;
-  std::function<Batch(std::span<const std::size_t>, Random&)> training_batch;
+  /// `progress` runs from 0 to 1 over the training.
+  std::function<Batch(std::span<const std::size_t>, double progress, Random&)> training_batch;
   Roles roles;
 };
 

@@ -18,6 +18,9 @@ namespace {
 /// decision rules and working out the figures take the rest.
 constexpr double share_for_heads = 0.7;
 
+/// A mixture of two classes may look like a third, so training ends on real images.
+constexpr double end_of_mixing = 0.9;
+
 /// What training on one pool of images gives.
 struct Learned {
   /// The head alone if `features` are what it takes, or else the whole network.
@@ -121,8 +124,10 @@ class Fitter {
                Learning{plan.recipe.optimiser, plan.first_layer, attempt_.seed + ranks.rank(),
                         fresh, ranks.count() > 1 ? &ranks : nullptr}),
         task_.data.labels, batches_of(images),
-        [&](auto samples, Random& random) {
-          return make_batch(images, samples, task_.augmentation, random);
+        [&](auto samples, double progress, Random& random) {
+          AugmentationPlan changes = task_.augmentation;
+          changes.mix = changes.mix && progress < end_of_mixing;
+          return make_batch(images, samples, changes, random);
         },
         roles};
     return run_epochs({&student, 1}, *method_for(roles, options), course, monitor);

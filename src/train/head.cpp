@@ -123,7 +123,7 @@ class Classroom {
     const BatchMaker batch = batches_of(*features);
     students.push_back({Engine(head.network, head.weights, Learning{recipe.optimiser, 1, seed_}),
                         std::move(labels), batch,
-                        [batch](auto samples, Random&) { return batch(samples); },
+                        [batch](auto samples, double, Random&) { return batch(samples); },
                         std::move(roles)});
   }
 

@@ -35,6 +35,9 @@ constexpr std::size_t images_to_fine_tune = 150;
 constexpr double epochs_wanted = 10;
 constexpr double fewest_epochs = 2;
 
+/// In a shorter run from scratch, mixing images costs more accuracy than it gains.
+constexpr double epochs_to_memorise = 60;
+
 /// The part of the budget that a frozen network's features may take. The heads need the rest.
 constexpr double feature_share = 0.6;
 
@@ -115,6 +118,11 @@ class Planner {
     const double frozen_part =
         plan.first_layer > 0 ? multiplications(body_of(plan.network, plan.first_layer)) : 0;
     return budget_ / ((3 * forward - 2 * frozen_part) * workload_.training_images);
+  }
+
+  double expected_epochs(const Plan& plan) const {
+    return std::min<double>(plan.recipe.epochs,
+                            plan.recipe.timed ? affordable_epochs(plan) : HUGE_VAL);
   }
 
  private:
@@ -238,6 +246,7 @@ Plan make_plan(const Workload& workload, const PlanOptions& options,
   Plan plan = planner.choose();
   plan.recipe =
       make_recipe(plan.start, workload.training_images, planner.affordable_epochs(plan), options);
+  plan.is_long = plan.start == Start::scratch && planner.expected_epochs(plan) > epochs_to_memorise;
   refuse_lone_values(plan);
   return plan;
 }

@@ -30,6 +30,8 @@ struct Plan {
   /// The layers ahead of this one keep their starting weights.
   int first_layer = 0;
   Recipe recipe;
+  /// Whether a network that starts from scratch has the time to learn its images by heart.
+  bool is_long = false;
 };
 
 /// Whether `--weights` names a file or a run, as opposed to "imagenet", "none" or nothing.

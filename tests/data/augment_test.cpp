@@ -178,6 +178,21 @@ TEST(Augment, MirrorsAndTransposingGiveAllEightTurns) {
   EXPECT_TRUE(maps.contains({0, -1, 0, 1, 0, 0}));
 }
 
+TEST(Augment, MixingLeavesEachImageMostlyItsOwnAndManyBatchesAlone) {
+  const Scratch scratch;
+  const Shape shape{2, 2, 1};
+  const Images images = load_images(std::vector{Canvas(shape, 1).source()}, {shape});
+  Random random(1);
+  int unmixed = 0;
+  for (int i = 0; i < 1000; ++i) {
+    const Mix mix = make_batch(images, Indices{0}, {.mix = true}, random).mix;
+    EXPECT_LE(mix.share(), 0.5);
+    EXPECT_LE(std::max(mix.right, mix.bottom), 1);
+    unmixed += static_cast<int>(mix.share() == 0);
+  }
+  EXPECT_NEAR(unmixed, 400, 50);
+}
+
 TEST(Augment, BatchPointsAtTheChosenImages) {
   const Scratch scratch;
   const Shape shape{2, 2, 1};

@@ -28,6 +28,15 @@ TEST(Plan, SmallPicturesTrainFromScratchAtTheirOwnSize) {
   EXPECT_GT(plan.recipe.epochs, 0);
 }
 
+TEST(Plan, OnlyARunFromScratchWithManyEpochsIsLong) {
+  const Workload small = photos(10'000, 10, 32, 32);
+  EXPECT_FALSE(plan_for(small).is_long);
+  EXPECT_FALSE(plan_for(small, {.time = 0.1}).is_long);
+  EXPECT_TRUE(plan_for(small, {.time = 3600}).is_long);
+  EXPECT_TRUE(plan_for(small, {.epochs = 100}).is_long);
+  EXPECT_FALSE(plan_for(photos(3000, 4), {.epochs = 100}).is_long);
+}
+
 TEST(Plan, ABatchOfOneIsRefusedWhereBatchNormWouldSeeOneValue) {
   PlanOptions options{.model = "resnet18", .weights = "none", .image_size = 32, .batch_size = 1};
   EXPECT_THAT([&] { plan_for(photos(200, 5), options); }, fails_with("--batch-size 1", "layer4"));
