@@ -42,7 +42,7 @@ struct Samples {
 struct Data {
   /// Class folders, train/val/test folders, a CSV list, or files of arrays.
   template <std::convertible_to<std::filesystem::path> Path>
-  Data(const Path& place) : path(place) {}
+  Data(Path place) : path(std::move(place)) {}
   Data(Samples samples) : train(std::move(samples)) {}
 
   /// What messages and the run's folder call it.
