@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
@@ -83,7 +83,7 @@ def _samples(inputs: Inputs, labels: Labels, groups: Labels | None = None) -> Sa
 def _names(values: Labels, what: str) -> list[str]:
     """As text. A missing value is empty: no label, or no group."""
     array = np.asarray(values if hasattr(values, "__array__") else list(values), dtype=object)
-    if is_path(values) or array.shape[1:] not in ((), (1,)):
+    if is_path(values) or isinstance(values, Mapping | set) or array.shape[1:] not in ((), (1,)):
         raise Error(f"The {what} must be a list with one for each image or vector.")
     return [name_of(value) for value in array.flat]
 

@@ -272,5 +272,16 @@ def _by_name(values: object, names: list[str]) -> object:
     """Replaces the class numbers among a mapping's keys."""
     if not isinstance(values, Mapping):
         return values
-    by_number = dict(enumerate(names))
-    return {by_number.get(key, key): float(value) for key, value in values.items()}
+    return {_class_named(key, names): float(value) for key, value in values.items()}
+
+
+def _class_named(key: object, names: list[str]) -> str:
+    text = name_of(key)
+    if isinstance(key, str) or not text.isdecimal() or int(text) >= len(names):
+        return text
+    name = names[int(text)]
+    if text != name and text in names:
+        raise Error(
+            f'{text} is the number of class "{name}" and the name of another. Give names as text.'
+        )
+    return name

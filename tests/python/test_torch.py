@@ -204,6 +204,7 @@ def test_the_step_stays_on_its_device_and_is_one_graph():
         ({"classes": ["a", "a", "b"]}, "3 different names"),
         ({"objective": "balance"}, 'Did you mean "balanced"'),
         ({"min_recall": {3: 0.9}}, 'no class is named "3"'),
+        ({"classes": [1, 2, 3], "min_recall": {1: 0.9}}, 'number of class "2" and the name of'),
         ({"costs": [[0, 1], [1, 0]]}, "3 rows of 3"),
         ({"costs": -torch.eye(3)}, "0 or more"),
         ({"costs": torch.ones(3, 3)}, "no answer costs more"),

@@ -126,6 +126,7 @@ def test_notes_go_to_pythons_stderr_and_doubts_are_warnings(samples, capsys):
         ({"min_recall": {"melanomma": 0.9}}, cosen.Error, 'Did you mean "melanoma"'),
         ({"labels": ["a", "b"]}, cosen.Error, "64 images came with 2 labels"),
         ({"labels": ["a"] * 63 + [float("nan")]}, cosen.Error, "label 63 is empty"),
+        ({"labels": dict.fromkeys(range(64), "a")}, cosen.Error, "labels must be a list"),
     ],
 )
 def test_bad_options_raise_and_leave_nothing(photos, keywords, kind, message):
