@@ -67,17 +67,16 @@ void rank(Comparison& comparison) {
 
 }  // namespace
 
-Comparison compare(const Data& data, const CompareOptions& options, const Monitor& caller) {
+Comparison compare(const Data& data, const CompareOptions& options, const Monitor& monitor) {
   if (options.resume) fail("A comparison cannot be resumed. Leave out resume.");
   if (options.methods.empty()) fail("--methods names no method.");
   if (options.seeds < 1 || options.seeds > most_seeds) {
     fail("--seeds is {}. It must lie between 1 and {}.", options.seeds, most_seeds);
   }
   for (const std::string& name : options.methods) check_method(method_named(name, options.method));
-  const Workplace place(data, options, "-comparison", caller);
-  const Monitor& monitor = place.monitor;
+  const Workplace place(data, options, "-comparison", monitor);
   Task task = place.prepare(data, options);
-  add_features(task, {}, place.ranks, monitor);
+  add_features(task, {}, place.ranks, place.monitor);
   Attempt attempt{.ranks = &place.ranks};
   if (options.plan.time > 0) attempt.seconds = options.plan.time;
 
@@ -99,14 +98,14 @@ Comparison compare(const Data& data, const CompareOptions& options, const Monito
       attempt.seed = seed;
       const std::string run = fmt::format("{}, seed {}", method.name, seed);
       const Fit result =
-          fit(task, attempt, {.warn = monitor.warn, .progress = [&](auto stage, double done) {
-                                monitor.progress(fmt::format("{} {}", stage, run), done);
+          fit(task, attempt, {.warn = place.monitor.warn, .progress = [&](auto stage, double done) {
+                                place.monitor.progress(fmt::format("{} {}", stage, run), done);
                               }});
       if (result.source == Source::none)
         fail("{}: too few images to measure any.", data.name().string());
       const Metrics metrics = measure(task.data, result.measured, task.goal);
       record(metrics, result.training.seconds, options.seeds, method);
-      monitor.note(
+      place.monitor.note(
           fmt::format("{}: balanced accuracy {:.1f}%", run, 100 * metrics.balanced_accuracy.value));
 
       comparison.training_images = result.classifier.training_counts;
@@ -118,7 +117,7 @@ Comparison compare(const Data& data, const CompareOptions& options, const Monito
     }
   }
   rank(comparison);
-  place.folder.write_report(comparison, monitor);
+  place.folder.write_report(comparison, place.monitor);
   return comparison;
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/fail.h"
+#include "costs/cost_file.h"
 #include "costs/method.h"
 
 namespace cosen {
@@ -32,10 +33,7 @@ Matrix read_cost_table(std::span<const double> table, Eigen::Index classes) {
     fail("costs: give {0} rows of {0} numbers, each 0 or more.", classes);
   }
   Matrix costs = Matrix::Map(table.data(), classes, classes);
-  if (regret(costs).isZero()) {
-    fail(
-        "costs: no answer costs more than another. Give mistakes a cost above the right answer's.");
-  }
+  require_a_costly_mistake(costs, "costs");
   return costs;
 }
 

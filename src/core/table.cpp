@@ -44,7 +44,7 @@ std::optional<std::string> take_cell(std::string_view& text, char separator) {
     return c == separator || c == '\r' || c == '\n' || is_quote(c);
   };
 
-  const std::string plain = clean_cell(take_until(ends_plain_text));
+  std::string plain = clean_cell(take_until(ends_plain_text));
   if (!text.starts_with('"')) return plain;
   std::string quoted;
   // A doubled mark closes one quoted piece and opens the next.

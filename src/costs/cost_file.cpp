@@ -150,11 +150,14 @@ Matrix read_cost_file(const std::filesystem::path& path, std::span<const std::st
     }
   }
   finder.expect_all(truths, "row", table.name);
-  if (costs.rowwise().minCoeff() == costs.rowwise().maxCoeff()) {
-    fail("{}: no answer costs more than another. Give mistakes a cost above the right answer's.",
-         table.name);
-  }
+  require_a_costly_mistake(costs, table.name);
   return costs;
+}
+
+void require_a_costly_mistake(const Matrix& costs, std::string_view origin) {
+  if (costs.rowwise().minCoeff() != costs.rowwise().maxCoeff()) return;
+  fail("{}: no answer costs more than another. Give mistakes a cost above the right answer's.",
+       origin);
 }
 
 }  // namespace cosen

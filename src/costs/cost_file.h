@@ -15,4 +15,7 @@ namespace cosen {
 /// right answer's cost may be left blank, for 0.
 Matrix read_cost_file(const std::filesystem::path& path, std::span<const std::string> class_names);
 
+/// Fails, naming `origin`, if the costs leave nothing to choose.
+void require_a_costly_mistake(const Matrix& costs, std::string_view origin);
+
 }  // namespace cosen

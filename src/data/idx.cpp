@@ -47,7 +47,7 @@ Array read_idx(const std::filesystem::path& path) {
   }
   array.kind = element->kind;
   array.width = element->width;
-  for (int axis = 0; axis < magic[3]; ++axis) {
+  for (unsigned axis = 0; axis < magic[3]; ++axis) {
     std::uint32_t length = 0;
     if (read(&length, sizeof(length)) != sizeof(length)) fail("{}: is cut short.", array.name);
     array.shape.push_back(GUINT32_FROM_BE(length));

@@ -19,10 +19,11 @@ namespace {
 constexpr float largest_feature = 1e15F;
 
 template <typename Value>
-Array describe(const Value* values, std::vector<std::size_t> shape, const std::string& name) {
+Array describe(const Value* values, const std::vector<std::size_t>& shape,
+               const std::string& name) {
   const char whole_kind = std::is_signed_v<Value> ? 'i' : 'u';
   return {.name = name,
-          .shape = std::move(shape),
+          .shape = shape,
           .kind = std::is_floating_point_v<Value> ? 'f' : whole_kind,
           .width = sizeof(Value),
           .data = {std::shared_ptr<void>(), reinterpret_cast<const char*>(values)}};
@@ -66,7 +67,7 @@ std::vector<ImageSource> images_in(const ArrayView& array, const std::string& na
 }
 
 std::vector<ImageSource> vectors_in(const ArrayView& array, const std::string& name, int length) {
-  if (array.shape.size() != 2 || array.shape[1] != static_cast<std::size_t>(length)) {
+  if (array.shape.size() != 2 || std::cmp_not_equal(array.shape[1], length)) {
     fail("{}: has the shape ({}), where feature vectors of shape (count, {}) are needed.", name,
          fmt::join(array.shape, ", "), length);
   }

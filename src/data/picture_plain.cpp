@@ -88,7 +88,7 @@ class PngReader {
  private:
   /// libpng reports an error by jumping out of `calls`, which must own nothing.
   bool attempt(const auto& calls) {
-    if (setjmp(png_jmpbuf(png_)) != 0) return false;
+    if (setjmp(png_jmpbuf(png_)) != 0) return false;  // NOLINT(modernize-avoid-setjmp-longjmp)
     calls();
     return true;
   }

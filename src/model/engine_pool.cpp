@@ -12,12 +12,12 @@ void EnginePool::lend(const Network& network, const Weights& weights,
   std::optional<Engine> engine = take(threads);
   if (!engine) engine.emplace(network, weights);
   job(*engine);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   idle_.push_back({threads, *std::move(engine)});
 }
 
 std::optional<Engine> EnginePool::take(int threads) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (idle_.empty()) return {};
   const auto fitting = std::ranges::find(idle_, threads, &Idle::threads);
   std::optional<Engine> engine;

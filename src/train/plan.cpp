@@ -16,7 +16,7 @@ namespace cosen {
 namespace {
 
 /// Work is counted in the multiplications of direct convolution, over all passes. One core does
-/// about this many a second, and the default budget is some seven minutes of two cores.
+/// about this many a second, and the default budget is some six minutes of two cores.
 constexpr double work_per_core_second = 9e10;
 constexpr double default_work = 7e13;
 

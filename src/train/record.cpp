@@ -22,7 +22,7 @@ std::string checksum(const Safetensors& content) {
 }
 
 template <typename Map>
-const typename Map::mapped_type& find(const Map& map, const std::string& name) {
+const Map::mapped_type& find(const Map& map, const std::string& name) {
   const auto entry = map.find(name);
   if (entry == map.end()) fail("\"{}\" is missing.", name);
   return entry->second;

@@ -60,6 +60,7 @@ Settings plan_settings(const Task& task, const PlanOptions& options) {
 
 Settings goal_settings(const Goal& goal, const GoalOptions& options) {
   std::vector<std::string> floors;
+  floors.reserve(options.min_recall.size());
   for (const auto& [name, recall] : options.min_recall) {
     floors.push_back(fmt::format("{}={}", name, recall));
   }

@@ -89,6 +89,7 @@ class GeneralConvolution final : public Kernel {
     return passes_[chunk.lane().index][{chunk.count, chunk.team.size()}];
   }
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): oneDNN writes to it
   void run_with_weights(Pass& pass, const Chunk& chunk, const float* from, float* to) {
     pass.run({from, weight_->values_in(pass.weight_layout()), to},
              chunk.lane().scratch.at_least(pass.scratch_size()));
@@ -141,7 +142,7 @@ class GeneralConvolution final : public Kernel {
   }
 
   template <typename Kind>
-  typename Kind::primitive_desc describe_backward(int images) const {
+  Kind::primitive_desc describe_backward(int images) const {
     return describe<Kind>(geometry(images), describe_forward(images));
   }
 

@@ -41,12 +41,11 @@ inline void reorder(const Layout& from, const float* source, const Layout& to, f
 /// Describes a convolution pass whose scratch space the caller provides, so that threads can run
 /// it side by side. `hint` is the forward pass's description, for the backward passes.
 template <typename Pass, typename... Arguments, typename... Hint>
-typename Pass::primitive_desc describe(const std::tuple<Arguments...>& arguments,
-                                       const Hint&... hint) {
+Pass::primitive_desc describe(const std::tuple<Arguments...>& arguments, const Hint&... hint) {
   dnnl::primitive_attr attributes;
   attributes.set_scratchpad_mode(dnnl::scratchpad_mode::user);
   return std::apply(
-      [&](const auto&... each) -> typename Pass::primitive_desc {
+      [&](const auto&... each) -> Pass::primitive_desc {
 #if DNNL_VERSION_MAJOR >= 3
         return {onednn_engine(), each..., hint..., attributes};
 #else
