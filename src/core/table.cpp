@@ -119,7 +119,7 @@ bool is_in_thousands(std::string_view text, char mark) {
 std::string with_plain_spaces(std::string text) {
   for (const std::string_view space : {"\u00A0", "\u202F"}) {
     for (std::size_t at = 0; (at = text.find(space, at)) != std::string::npos;) {
-      text.replace(at, space.size(), " ");
+      text.replace(at, space.size(), 1, ' ');
     }
   }
   return text;
