@@ -111,9 +111,10 @@ RC_GTEST_PROP(AnyModel, IsRefusedWhenCutOrWithABitOfItsNumbersChanged, ()) {
   RC_ASSERT_THROWS_AS(load_classifier(scratch.write("cut", bytes.substr(0, any_whole(0, last)))),
                       Error);
 
-  const int header_size =
+  // The tensors follow the header.
+  const int first =
       8 + static_cast<std::uint8_t>(bytes[0]) + 256 * static_cast<std::uint8_t>(bytes[1]);
-  bytes[any_whole(header_size, last)] ^= static_cast<char>(1 << any_whole(0, 7));
+  bytes[any_whole(first, last)] ^= static_cast<char>(1 << any_whole(0, 7));
   RC_ASSERT_THROWS_AS(load_classifier(scratch.write("changed", bytes)), Error);
 }
 
