@@ -111,10 +111,9 @@ RC_GTEST_PROP(AnyModel, IsRefusedWhenCutOrWithABitOfItsNumbersChanged, ()) {
   RC_ASSERT_THROWS_AS(load_classifier(scratch.write("cut", bytes.substr(0, any_whole(0, last)))),
                       Error);
 
-  // The tensors follow the header.
-  const int first =
-      8 + static_cast<std::uint8_t>(bytes[0]) + 256 * static_cast<std::uint8_t>(bytes[1]);
-  bytes[any_whole(first, last)] ^= static_cast<char>(1 << any_whole(0, 7));
+  const int header_length =
+      static_cast<std::uint8_t>(bytes[0]) + 256 * static_cast<std::uint8_t>(bytes[1]);
+  bytes[any_whole(8 + header_length, last)] ^= static_cast<char>(1 << any_whole(0, 7));
   RC_ASSERT_THROWS_AS(load_classifier(scratch.write("changed", bytes)), Error);
 }
 
