@@ -86,7 +86,7 @@ class Engine {
 
   /// The memory that training on batches of this size takes. Asking allocates none of it.
   std::size_t training_bytes(int batch_size) const;
-  /// What `infer` takes besides, for the maps between the layers.
+  /// What `infer` takes for the maps between the layers, in room that it shares with training.
   std::size_t inference_bytes(int batch_size) const;
 
  private:
