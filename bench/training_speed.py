@@ -124,6 +124,7 @@ def main() -> None:
         data = Path(scratch) / "noise.npz"
         write_noise(data, options.images, options.image_size)
         arguments = [str(COSEN), "train", str(data), "--weights=none", "--augment=mirror,shift"]
+        arguments += ["--optimiser=sgd"]
         arguments += [f"--model={options.model}", f"--image-size={options.image_size}"]
         cosen = Cosen([*arguments, f"--batch-size={options.batch_size}"], Path(scratch))
         rivals = {

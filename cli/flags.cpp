@@ -70,7 +70,7 @@ void add_plan_flags(CLI::App& command, PlanOptions& options) {
   plan.add("--epochs", "N", options.epochs, "Passes over the training images")
       ->check(CLI::PositiveNumber);
   plan.add("--model", "NAME", options.model,
-           "compact, resnet32, resnet18, resnet34, resnet50 or vgg16");
+           "compact, wide, resnet32, resnet18, resnet34, resnet50 or vgg16");
   plan.add("--weights", "FROM", options.weights,
            "imagenet, none, a timm safetensors file or an earlier run");
   plan.add("--freeze", "STAGE", options.freeze,
@@ -78,11 +78,12 @@ void add_plan_flags(CLI::App& command, PlanOptions& options) {
   plan.add("--image-size", "PIXELS", options.image_size,
            "The side of the square that the network sees");
   plan.add("--augment", "LIST", options.augment,
-           "auto, none, or from mirror,flip,transpose,shift,zoom,colour,mix");
+           "auto, none, or from mirror,flip,transpose,shift,zoom,colour,mix,distort");
   plan.add("--batch-size", "N", options.batch_size, "Images in one step");
-  plan.add("--optimiser,--optimizer", "NAME", options.optimiser, "sgd or adamw");
+  plan.add("--optimiser,--optimizer", "NAME", options.optimiser, "sgd, adamw or muon");
   plan.add("--learning-rate", "RATE", options.learning_rate, "The schedule's peak");
-  plan.add("--weight-decay", "RATE", options.weight_decay, "For convolution and dense weights");
+  plan.add("--weight-decay", "RATE", options.weight_decay,
+           "For dense weights, and filters unless Muon turns them");
 }
 
 void add_method_flags(CLI::App& command, MethodOptions& options) {

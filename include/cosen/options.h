@@ -30,7 +30,7 @@ struct OutputOptions {
 
 /// Which network is trained, and how.
 struct PlanOptions {
-  /// "compact", "resnet32", "resnet18", "resnet34", "resnet50" or "vgg16".
+  /// "compact", "wide", "resnet32", "resnet18", "resnet34", "resnet50" or "vgg16".
   std::string model;
   /// What to start from: "imagenet", "none", a file of timm's, or an earlier run.
   std::string weights;
@@ -43,12 +43,12 @@ struct PlanOptions {
   /// Seconds of wall time for the whole run. The model then depends on the machine's speed.
   double time = 0;
   int batch_size = 0;
-  /// "sgd" or "adamw".
+  /// "sgd", "adamw" or "muon".
   std::string optimiser;
   /// The schedule's peak.
   double learning_rate = 0;
   std::optional<double> weight_decay;
-  /// "auto", "none", or a list from "mirror,flip,transpose,shift,zoom,colour,mix".
+  /// "auto", "none", or a list from "mirror,flip,transpose,shift,zoom,colour,mix,distort".
   std::string augment = "auto";
 };
 

@@ -128,8 +128,8 @@ class CoSenLoss(torch.nn.Module):
         """Fit the decision rule to validation images, and move the costs for the next epoch.
 
         Each argument is one tensor or a list of batches. `features`, the last layer's input, are
-        needed only with a `margin`. In a distributed run, every rank of `group` must call this,
-        with the images that it has, if any.
+        needed only with a `margin`. Images labelled `ignore_index` are left out. In a distributed
+        run, every rank of `group` must call this, with the images that it has, if any.
 
         Returns how well the model meets the goal, for choosing among epochs: higher is better.
         """
@@ -212,11 +212,17 @@ class CoSenLoss(torch.nn.Module):
                 self._check_shape(batch)
             if any(batch.dtype.kind == "f" for batch in shard.labels):
                 raise Error("labels: give each validation image's class as an integer.")
-        return (
-            _flat([shard.outputs for shard in shards], np.float32),
-            _flat([shard.labels for shard in shards], np.int64),
-            _flat([shard.features for shard in shards], np.float32),
-        )
+        outputs = _flat([shard.outputs for shard in shards], np.float32)
+        labels = _flat([shard.labels for shard in shards], np.int64)
+        features = _flat([shard.features for shard in shards], np.float32)
+        kept = labels != self.ignore_index
+        if kept.all():
+            return outputs, labels, features
+        if outputs.size != kept.size * len(self.classes):
+            raise Error(f"outputs: give one row for each of the {kept.size} labels.")
+        if features.size % kept.size:
+            raise Error(f"features: give one row for each of the {kept.size} labels.")
+        return _kept_rows(outputs, kept), labels[kept], _kept_rows(features, kept)
 
 
 class _Shard(NamedTuple):
@@ -250,6 +256,10 @@ def _on_host(batches: Batches) -> list[NDArray[Any]]:
 def _flat(shards: list[list[NDArray[Any]]], dtype: type[Any]) -> NDArray[Any]:
     batches = [batch.ravel() for shard in shards for batch in shard]
     return np.concatenate([np.empty(0, dtype), *batches], dtype=dtype)
+
+
+def _kept_rows(flat: NDArray[np.float32], kept: NDArray[np.bool_]) -> NDArray[np.float32]:
+    return flat.reshape(len(kept), -1)[kept].ravel()
 
 
 def _numbers(values: object) -> NDArray[np.float64]:

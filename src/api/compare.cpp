@@ -74,7 +74,7 @@ Comparison compare(const Data& data, const CompareOptions& options, const Monito
     fail("--seeds is {}. It must lie between 1 and {}.", options.seeds, most_seeds);
   }
   for (const std::string& name : options.methods) check_method(method_named(name, options.method));
-  const Workplace place(data, options, "-comparison", monitor);
+  const Workplace place(data, options, Verb::compare, monitor);
   Task task = place.prepare(data, options);
   add_features(task, {}, place.ranks, place.monitor);
   Attempt attempt{.ranks = &place.ranks};

@@ -146,7 +146,7 @@ void Model::predict(std::span<const std::filesystem::path> paths,
 Embeddings Model::embed(std::span<const Input> inputs, int threads, const Monitor& monitor) const {
   const ThreadLimit limit(threads);
   const Network& network = classifier_->network;
-  Embeddings embeddings{.width = Shapes(network)[network.layers.back().input].size()};
+  Embeddings embeddings{.width = feature_count(network)};
   const auto keep = [&](const Seen& seen) {
     for (const std::string& problem : seen.problems) {
       if (!problem.empty()) throw Error(problem);
@@ -163,7 +163,7 @@ Results Model::evaluate(const Data& data, const EvaluateOptions& options,
                         const Monitor& monitor) const {
   const ThreadLimit limit(options.threads);
   require_same_kind(classifier_->preprocessing, data);
-  const RunFolder folder(options.output, data.name(), "-evaluation");
+  const RunFolder folder(options.output, data.name(), Verb::evaluate);
   Listing listing = list_data(data, options.data, monitor);
   const Part part = std::ranges::max(listing.samples, {}, &Sample::part).part;
   const Dataset dataset = load_dataset(take_as(Part::test, take_as(part, std::move(listing))),

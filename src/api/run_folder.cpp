@@ -24,6 +24,9 @@ namespace fs = std::filesystem;
 constexpr std::string_view metrics_name = "metrics.json";
 constexpr std::string_view report_name = "report.html";
 
+/// What follows the data's name in a default folder's, in the order of `Verb`.
+constexpr std::array<std::string_view, 3> suffixes{"", "-comparison", "-evaluation"};
+
 /// Whether it was not there before.
 bool make_folder(const fs::path& path) {
   std::error_code problem;
@@ -60,18 +63,30 @@ fs::path latest_folder(const fs::path& data, std::string_view suffix) {
   return latest;
 }
 
-bool holds_a_run(const fs::path& folder) {
-  std::error_code unknown;
-  return std::ranges::any_of(
-      std::array{model_file_name, metrics_name, report_name},
-      [&](std::string_view name) { return fs::exists(folder / name, unknown); });
+/// Why the folder's content stands in the way, or nothing if it does not.
+std::string_view obstacle(const fs::path& folder, Verb verb, bool overwrite, bool resume) {
+  const auto holds = [&](std::string_view name) {
+    std::error_code unknown;
+    return fs::exists(folder / name, unknown);
+  };
+  const bool resumable = Checkpoint::exists_in(folder);
+  // Another verb's report beside a model would pass for that model's own.
+  if (verb != Verb::train && (resumable || holds(model_file_name))) {
+    return "holds a training run, which only train may replace. Choose another --out.";
+  }
+  if (overwrite || (resumable && resume)) return {};
+  if (std::ranges::any_of(std::array{model_file_name, metrics_name, report_name}, holds)) {
+    return "holds an earlier run. Choose another --out, or add --overwrite.";
+  }
+  if (!resumable) return {};
+  return "holds an interrupted run. Add --resume to continue it, or --overwrite to replace it.";
 }
 
 }  // namespace
 
-RunFolder::RunFolder(const OutputOptions& options, const fs::path& data, std::string_view suffix,
-                     bool resume) {
+RunFolder::RunFolder(const OutputOptions& options, const fs::path& data, Verb verb, bool resume) {
   if (!options.save) return;
+  const std::string_view suffix = suffixes.at(static_cast<std::size_t>(verb));
   path_ = resume && options.out.empty() ? latest_folder(data, suffix) : options.out;
   made_ = path_.empty() || make_folder(path_);
   if (path_.empty()) path_ = make_new_folder(data, suffix);
@@ -81,16 +96,11 @@ RunFolder::RunFolder(const OutputOptions& options, const fs::path& data, std::st
   lock_ = open(path_.c_str(), O_RDONLY | O_CLOEXEC);
   const bool in_use = flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   // Looked for under the lock, so that a run that has only just ended is seen too.
-  const bool resumable = Checkpoint::exists_in(path_);
-  const bool complete = holds_a_run(path_);
-  if (!in_use && (options.overwrite || (resumable ? resume : !complete))) return;
+  const std::string_view problem = in_use ? "is in use by another run. Choose another --out."
+                                          : obstacle(path_, verb, options.overwrite, resume);
+  if (problem.empty()) return;
   close(lock_);
-  if (in_use) fail("{} is in use by another run. Choose another --out.", path_.string());
-  if (!complete) {
-    fail("{} holds an interrupted run. Add --resume to continue it, or --overwrite to replace it.",
-         path_.string());
-  }
-  fail("{} holds an earlier run. Choose another --out, or add --overwrite.", path_.string());
+  fail("{} {}", path_.string(), problem);
 }
 
 RunFolder::~RunFolder() {

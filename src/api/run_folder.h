@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string_view>
 
@@ -10,14 +11,17 @@
 
 namespace cosen {
 
+/// The verb that a folder is for. Only `train` keeps a model and a checkpoint there.
+enum class Verb : std::uint8_t { train, compare, evaluate };
+
 /// The folder that a run writes to. It is claimed before the work starts, so that no result is
 /// ever lost to a folder that cannot be written or that another run is using.
 class RunFolder {
  public:
-  /// By default it is "runs/<the data's name><suffix>", numbered if that is taken. To
-  /// `resume`, it is the latest of those, and may hold a checkpoint.
-  RunFolder(const OutputOptions& options, const std::filesystem::path& data,
-            std::string_view suffix, bool resume = false);
+  /// By default it is named after the data and the verb, under "runs", and numbered if that is
+  /// taken. To `resume`, it is the latest of those, and may hold a checkpoint.
+  RunFolder(const OutputOptions& options, const std::filesystem::path& data, Verb verb,
+            bool resume = false);
   /// Removes a folder that it made and wrote nothing to.
   ~RunFolder();
   RunFolder(const RunFolder&) = delete;

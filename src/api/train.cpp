@@ -5,7 +5,6 @@
 #include "model/model_file.h"
 #include "train/features.h"
 #include "train/outcome.h"
-#include "train/settings.h"
 
 namespace cosen {
 namespace {
@@ -51,11 +50,11 @@ void write_out(const Checkpoint& checkpoint, const std::function<void()>& write)
 Run train(const Data& data, const TrainOptions& options, const Monitor& monitor) {
   const Moment start = std::chrono::steady_clock::now();
   check_method(options.method);
-  const Workplace place(data, options, "", monitor);
+  const Workplace place(data, options, Verb::train, monitor);
   const std::filesystem::path& folder = place.folder.path();
   Task task = place.prepare(data, options);
 
-  const Checkpoint checkpoint(folder, settings_of(task, options), options.resume, place.ranks,
+  const Checkpoint checkpoint(folder, place.settings(task, options), options.resume, place.ranks,
                               place.monitor);
   const Checkpoint outcome = checkpoint / "outcome";
   if (std::optional<Run> finished = recall(outcome, task, options, place)) return *finished;

@@ -29,6 +29,8 @@ struct HiddenLayer {
 enum class Sampler {
   /// `Method::draw_epoch`.
   method,
+  /// Likewise, and images are so distorted that repeating them teaches something new.
+  method_with_distortion,
   /// A loop of the caller's own, in which classes appear in proportion to `MethodSetup::counts`.
   caller,
 };

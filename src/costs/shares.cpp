@@ -39,9 +39,11 @@ Rows affine(const Rows& rows, double scale, const Vector& bias) {
 }
 
 Rows softmax(Rows logits) {
+  // Eigen's rounding depends on a row's alignment, so every row takes its turn in the same place.
+  Eigen::RowVectorXf powers(logits.cols());
   for (auto row : logits.rowwise()) {
-    row = (row.array() - row.maxCoeff()).max(least_log_probability).exp();
-    row /= row.sum();
+    powers = (row.array() - row.maxCoeff()).max(least_log_probability).exp();
+    row = powers / powers.sum();
   }
   return logits;
 }

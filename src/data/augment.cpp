@@ -10,6 +10,7 @@
 #include "core/fail.h"
 #include "core/names.h"
 #include "data/class_sample.h"
+#include "data/distortion.h"
 #include "data/invariance.h"
 #include "data/resize.h"
 
@@ -25,10 +26,8 @@ constexpr float weakest = 0.02f;
 /// Below this side, the blur of zooming costs more than zooming gains.
 constexpr int smallest_zoomed_side = 64;
 
-/// The shares of the batches that are mixed in each way, and the most that another image takes up.
-constexpr float blended_batches = 0.25f;
-constexpr float patched_batches = 0.35f;
-constexpr float largest_mixed_share = 0.5f;
+/// The point of training at which mixing and distorting stop.
+constexpr double lifelike_from = 0.9;
 
 /// The sample that the choice rests on. Fewer, larger glimpses would show less.
 constexpr std::size_t sample_size = 700;
@@ -41,7 +40,7 @@ struct Change {
   void (*allow)(AugmentationPlan&);
 };
 
-constexpr std::array<Change, 7> changes{{
+constexpr std::array<Change, 8> changes{{
     {"mirror", [](AugmentationPlan& plan) { plan.mirror = true; }},
     {"flip", [](AugmentationPlan& plan) { plan.flip = true; }},
     {"transpose", [](AugmentationPlan& plan) { plan.transpose = true; }},
@@ -49,6 +48,7 @@ constexpr std::array<Change, 7> changes{{
     {"zoom", [](AugmentationPlan& plan) { plan.zoom = usual_zoom; }},
     {"colour", [](AugmentationPlan& plan) { plan.colour = usual_colour; }},
     {"mix", [](AugmentationPlan& plan) { plan.mix = true; }},
+    {"distort", [](AugmentationPlan& plan) { plan.distort = true; }},
 }};
 
 AugmentationPlan listed_plan(std::string_view list) {
@@ -86,7 +86,7 @@ float free_margin(std::span<const Glimpses> classes) {
 
 float if_worthwhile(float strength) { return strength < weakest ? 0 : strength; }
 
-AugmentationPlan automatic_plan(std::span<const Glimpses> classes, Shape shape) {
+AugmentationPlan automatic_plan(std::span<const Glimpses> classes, Shape shape, bool is_long) {
   // A single image says nothing about how its class may vary.
   if (std::ranges::all_of(classes, [](const Glimpses& images) { return images.size() < 2; })) {
     return {};
@@ -104,31 +104,26 @@ AugmentationPlan automatic_plan(std::span<const Glimpses> classes, Shape shape) 
   }
   plan.shift = margin - plan.zoom / 2;
   plan.colour = if_worthwhile(std::min(usual_colour, harmless_colour(classes)));
+  plan.mix = is_long;
+  plan.distort = is_long && margin == usual_shift && are_snapshots(classes);
   return plan;
-}
-
-Mix draw_mix(Random& random) {
-  std::uniform_real_distribution<float> any;
-  const float kind = any(random);
-  const float share = largest_mixed_share * any(random);
-  if (kind < blended_batches) return {.opacity = share};
-  if (kind >= blended_batches + patched_batches) return {};
-  const float side = std::sqrt(share);
-  const float left = (1 - side) * any(random);
-  const float top = (1 - side) * any(random);
-  return {left, top, left + side, top + side, 1};
 }
 
 }  // namespace
 
 AugmentationPlan choose_augmentation(const Images& images, std::span<const ClassId> labels,
-                                     std::span<const std::size_t> training,
-                                     std::string_view option) {
+                                     std::span<const std::size_t> training, std::string_view option,
+                                     bool is_long) {
   if (option == "none") return {};
   if (option != "auto") return listed_plan(option);
   const auto sample = sample_each_class(labels, training, sample_size, fewest_per_class);
   if (sample.empty()) return {};
-  return automatic_plan(glimpse_classes(images, sample), images.shape());
+  return automatic_plan(glimpse_classes(images, sample), images.shape(), is_long);
+}
+
+AugmentationPlan plan_at(AugmentationPlan plan, double progress) {
+  if (progress >= lifelike_from) plan.mix = plan.distort = false;
+  return plan;
 }
 
 std::string describe(const AugmentationPlan& plan) {
@@ -141,6 +136,7 @@ std::string describe(const AugmentationPlan& plan) {
     if (strength > 0) parts.push_back(fmt::format("{} {:.0f}%", name, 100 * strength));
   }
   if (plan.mix) parts.emplace_back("mix");
+  if (plan.distort) parts.emplace_back("distort");
   return parts.empty() ? "none" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
@@ -167,6 +163,7 @@ Augmentation draw_augmentation(const AugmentationPlan& plan, Shape shape, Random
   for (float& gain : drawn.gain) {
     gain = shape.channels == 1 ? brightness : brightness * around_one(plan.colour / 2);
   }
+  if (plan.distort) distort(drawn, shape, random);
   return drawn;
 }
 

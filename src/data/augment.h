@@ -27,21 +27,27 @@ struct AugmentationPlan {
   float colour = 0;
   /// In some batches, lay each image over another, faintly or in a patch.
   bool mix = false;
+  /// Tilt, stretch, recolour or invert some images, by far more than real ones vary.
+  bool distort = false;
 
   bool operator==(const AugmentationPlan&) const = default;
 };
 
-/// The plan for a value of `--augment`: "none", a list from
-/// "mirror,flip,transpose,shift,zoom,colour,mix", or "auto" for the changes that leave the classes
-/// of the `training` images intact. `labels` has one entry for each of `images`.
+/// The plan for a value of `--augment`: "none", a list such as "mirror,shift", or "auto" for the
+/// changes that leave the classes of the `training` images intact. `labels` has one entry for each
+/// of `images`. Mixing and distorting pay only in a run that `is_long`.
 AugmentationPlan choose_augmentation(const Images& images, std::span<const ClassId> labels,
                                      std::span<const std::size_t> training,
-                                     std::string_view option = "auto");
+                                     std::string_view option = "auto", bool is_long = false);
+
+/// What is left of the plan at a point of training, from 0 to 1. A mixed or distorted image may
+/// look like another class, so training ends on lifelike ones.
+AugmentationPlan plan_at(AugmentationPlan plan, double progress);
 
 /// The plan in a few words, such as "mirror, shift 12%", or "none".
 std::string describe(const AugmentationPlan& plan);
 
-/// One random change within the plan. Shifts are whole pixels, so that only zooming blurs.
+/// One random change within the plan. Shifts are whole pixels, so that they do not blur.
 Augmentation draw_augmentation(const AugmentationPlan& plan, Shape shape, Random& random);
 
 /// The images at `indices` as they are. The batch points into `images`.

@@ -18,16 +18,16 @@ constexpr float share_of_deviation = 0.5f;
 constexpr float share_of_gap = 0.25f;
 constexpr std::size_t fewest_for_a_deviation = 5;
 
-/// The smallest standard deviation within a class, taken from the quartiles so that a few odd
-/// images do not count. Zero if no class is large enough to tell.
-float smallest_deviation(std::span<const std::vector<float>> classes) {
+/// The standard deviation within a class that all but a share of the classes reach. Each is taken
+/// from the quartiles, so that a few odd images do not count. Zero if no class is large enough.
+float deviation_reached(std::span<const std::vector<float>> classes, double share = 0) {
   constexpr float quartiles_apart = 1.35f;  // In a normal distribution.
   std::vector<float> deviations;
   for (const std::vector<float>& values : classes) {
     if (values.size() < fewest_for_a_deviation) continue;
     deviations.push_back((quantile(values, 0.75) - quantile(values, 0.25)) / quartiles_apart);
   }
-  return deviations.empty() ? 0 : std::ranges::min(deviations);
+  return deviations.empty() ? 0 : quantile(deviations, share);
 }
 
 float channel_mean(const Glimpse& image, int channel) {
@@ -36,6 +36,10 @@ float channel_mean(const Glimpse& image, int channel) {
     sum += image.values[at];
   }
   return static_cast<float>(sum / static_cast<double>(image.shape.pixels()));
+}
+
+float log_level(const Glimpse& image, int channel) {
+  return std::log1p(channel_mean(image, channel));
 }
 
 /// The logarithm of the standard deviation, which grows in step with the size of a thing on a plain
@@ -90,7 +94,7 @@ std::vector<Indices> nearest_classes(std::span<const Glimpses> classes, std::siz
 }
 
 float harmless_zoom(std::span<const Glimpses> classes) {
-  return share_of_deviation * smallest_deviation(measure_all(classes, log_contrast));
+  return share_of_deviation * deviation_reached(measure_all(classes, log_contrast));
 }
 
 float harmless_colour(std::span<const Glimpses> classes) {
@@ -98,9 +102,9 @@ float harmless_colour(std::span<const Glimpses> classes) {
   float deviation = std::numeric_limits<float>::max();
   std::vector<std::array<float, 3>> colours(classes.size());
   for (int channel = 0; channel < channels; ++channel) {
-    const auto levels = measure_all(
-        classes, [&](const Glimpse& image) { return std::log1p(channel_mean(image, channel)); });
-    deviation = std::min(deviation, smallest_deviation(levels));
+    const auto levels =
+        measure_all(classes, [&](const Glimpse& image) { return log_level(image, channel); });
+    deviation = std::min(deviation, deviation_reached(levels));
     for (std::size_t c = 0; c < classes.size(); ++c) colours[c][channel] = median(levels[c]);
   }
   float harmless = share_of_deviation * deviation;
@@ -114,6 +118,24 @@ float harmless_colour(std::span<const Glimpses> classes) {
     }
   }
   return harmless;
+}
+
+bool are_snapshots(std::span<const Glimpses> classes) {
+  // A few classes of any collection, such as clouds, are always pictured alike.
+  constexpr double exempt_classes = 0.25;
+  // Everyday photos reach about 0.2, 0.2 and 0.15. Dermoscopy has half that spread of brightness.
+  constexpr float least_brightness = 0.14f;
+  constexpr float least_contrast = 0.1f;
+  constexpr float least_tint = 0.07f;
+  const auto spread = [&](float (*measure)(const Glimpse&)) {
+    return deviation_reached(measure_all(classes, measure), exempt_classes);
+  };
+  const auto level = [](const Glimpse& image) { return log_level(image.in_grey(), 0); };
+  const auto tint = [](const Glimpse& image) {
+    return log_level(image, 0) - log_level(image, image.shape.channels - 1);
+  };
+  return spread(level) >= least_brightness && spread(log_contrast) >= least_contrast &&
+         spread(tint) >= least_tint;
 }
 
 }  // namespace cosen

@@ -54,6 +54,11 @@ float harmless_zoom(std::span<const Glimpses> classes);
 /// the difference between any two.
 float harmless_colour(std::span<const Glimpses> classes);
 
+/// Whether brightness, contrast and tint all vary widely within most classes, as they do in colour
+/// photos of the world at large. Pictures from a rig or an instrument vary less, and their exact
+/// levels may well be what makes the class.
+bool are_snapshots(std::span<const Glimpses> classes);
+
 /// `measure` of each member of each class, computed in parallel.
 template <typename Classes, typename Measure>
 auto measure_all(const Classes& classes, const Measure& measure) {

@@ -120,6 +120,22 @@ bool is_lopsided(Agreement found, std::size_t images, std::size_t classes) {
   return found.majority > 0.6 + 1.5 * std::sqrt(chance) || found.cosine > 0.2 + 1.2 * chance;
 }
 
+/// The mean cosine over the pairs of images within all classes together.
+struct Leaning {
+  double cosines = 0;
+  double pairs = 0;
+
+  void add(Agreement found, std::size_t images) {
+    const auto own_pairs = static_cast<double>(images * (images - 1));
+    cosines += found.cosine * own_pairs;
+    pairs += own_pairs;
+  }
+
+  /// Up and down differ only faintly in any one class of everyday photos, but they do in all. Such
+  /// photos reach 0.06 to 0.1, and dermoscopy 0.03.
+  bool shows_gravity() const { return cosines > 0.04 * pairs + std::sqrt(pairs); }
+};
+
 }  // namespace
 
 std::vector<bool> symmetries(std::span<const Glimpses> classes,
@@ -130,11 +146,15 @@ std::vector<bool> symmetries(std::span<const Glimpses> classes,
     const auto layout = layout_order(change, classes[0][0].shape.channels);
     const auto patterns = pattern_order(change);
     bool lopsided = false;
-    for (const auto& images : described) {
-      for (std::size_t kind = 0; images.size() > 1 && kind < images[0].size(); ++kind) {
+    for (std::size_t kind = 0; kind < described[0][0].size(); ++kind) {
+      Leaning leaning;
+      for (const auto& images : described) {
+        if (images.size() < 2) continue;
         const Agreement found = agreement(images, kind, kind == 0 ? layout : patterns);
         lopsided = lopsided || is_lopsided(found, images.size(), classes.size());
+        leaning.add(found, images.size());
       }
+      lopsided = lopsided || (change.flipped && leaning.shows_gravity());
     }
     symmetric.push_back(!lopsided);
   }

@@ -57,8 +57,8 @@ struct Inference {
   Rows features;
 };
 
-/// Results depend on the weights, the batches and the thread count at construction, and on nothing
-/// else. One engine serves one caller at a time.
+/// Results depend on the constructor's arguments, the thread count at that time and the batches,
+/// and on nothing else. One engine serves one caller at a time.
 class Engine {
  public:
   /// Without `learning`, the engine can only infer.
@@ -76,6 +76,7 @@ class Engine {
   void backward(const Rows& output_gradient);
   void update(float learning_rate);
 
+  /// Like `snapshot`, this is for between steps: it may drop what `forward` has kept.
   Weights weights() const;
   /// What `backward` has found since the last `update`, for each learned tensor.
   Weights gradients() const;
@@ -84,14 +85,18 @@ class Engine {
   /// Training goes on exactly as it did after the snapshot. Fails if that is of another network.
   void restore(const Snapshot& snapshot);
 
-  /// The memory that training on batches of this size takes. Asking allocates none of it.
-  std::size_t training_bytes(int batch_size) const;
-  /// What `infer` takes for the maps between the layers, in room that it shares with training.
+  /// The memory that training on batches of this size takes, with `infer` called on `inferred`
+  /// images between steps. Asking allocates none of it.
+  std::size_t training_bytes(int batch_size, int inferred) const;
+  /// What `infer` takes for the maps between the layers.
   std::size_t inference_bytes(int batch_size) const;
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Whether Muon turns this layer's weights. It leaves the others to SGD.
+bool muon_serves(const Layer& layer);
 
 }  // namespace cosen

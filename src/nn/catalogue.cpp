@@ -72,9 +72,10 @@ void append_head(Network& network, int classes) {
 
 /// Made of what the engine runs fastest: 3x3 convolutions of stride 1. Pooling comes ahead of batch
 /// norm, which then has a quarter of the work.
-void compact(Network& network, int classes) {
+void pooling_resnet(Network& network, int classes, const std::vector<int>& widths,
+                    int first_with_block) {
   constexpr int smallest_side_to_pool = 6;
-  for (int stage = 1; const int width : {32, 64, 128}) {
+  for (int stage = 1; const int width : widths) {
     const std::string block = fmt::format("layer{}.", stage);
     append(network, block + "conv", Convolution{width});
     const Shape map = Shapes(network)[network.last()];
@@ -84,10 +85,13 @@ void compact(Network& network, int classes) {
       append(network, block + "pool", even ? MaxPool{} : MaxPool{3, 2, 1});
     }
     append(network, block + "bn", BatchNorm{}, with_relu);
-    if (stage++ > 1) append_residual(network, block + "0.", basic(width, 1));
+    if (stage++ >= first_with_block) append_residual(network, block + "0.", basic(width, 1));
   }
   append_head(network, classes);
 }
+
+void compact(Network& n, int classes) { pooling_resnet(n, classes, {32, 64, 128}, 2); }
+void wide(Network& n, int classes) { pooling_resnet(n, classes, {48, 96, 128}, 1); }
 
 void resnet32(Network& network, int classes) {
   append_unit(network, "", 1, {16}, Network::source);
@@ -132,6 +136,7 @@ struct Entry {
 
 constexpr std::array catalogue{
     Entry{"compact", compact, ""},
+    Entry{"wide", wide, ""},
     Entry{"resnet32", resnet32, ""},
     Entry{"resnet18", resnet18, "timm/resnet18.tv_in1k"},
     Entry{"resnet34", resnet34, "timm/resnet34.a1_in1k"},

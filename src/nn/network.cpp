@@ -92,6 +92,10 @@ Shapes::Shapes(const Network& network) : shapes_{network.input} {
   }
 }
 
+std::size_t feature_count(const Network& network) {
+  return Shapes(network)[network.layers.back().input].size();
+}
+
 double multiplications(const Network& network) {
   const Shapes shapes(network);
   double total = 0;

@@ -106,6 +106,9 @@ class Shapes {
   std::vector<Shape> shapes_;
 };
 
+/// The number of values that the last layer takes in.
+std::size_t feature_count(const Network& network);
+
 /// The multiplications that one image takes on its way through the network.
 double multiplications(const Network& network);
 

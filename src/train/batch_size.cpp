@@ -73,7 +73,7 @@ class MemoryEstimate {
   double bytes_of_results(const Task& task) const {
     const Network& network = task.plan.network;
     const auto classes = static_cast<double>(task.classes.size());
-    const auto features = static_cast<double>(Shapes(network)[network.layers.back().input].size());
+    const auto features = static_cast<double>(feature_count(network));
     // Unless the network is frozen, up to a third of the training images are held out or measured.
     const std::size_t scored =
         task.data.labels.size() - (frozen_ ? 0 : task.data.in(Part::train).size() * 2 / 3);
@@ -83,13 +83,10 @@ class MemoryEstimate {
            class_tables * sizeof(double) * classes * classes;
   }
 
-  /// Steps and inference take turns in the same memory.
   double engine_bytes(int images_in_a_step) const {
-    const std::size_t inference =
-        engine_->inference_bytes(static_cast<int>(inference_batch_size()));
-    if (frozen_) return inference;
-    return std::max(engine_->training_bytes(images_in_a_step),
-                    engine_->training_bytes(1) + inference);
+    const auto inferred = static_cast<int>(inference_batch_size());
+    return frozen_ ? engine_->inference_bytes(inferred)
+                   : engine_->training_bytes(images_in_a_step, inferred);
   }
 
   bool frozen_;
@@ -118,17 +115,19 @@ void spread_over_ranks(Task& task, bool stated, int ranks, const Monitor& monito
 
 }  // namespace
 
-void fit_batch_size(Task& task, bool stated, double available, Ranks& ranks,
+void fit_batch_size(Task& task, const PlanOptions& stated, double available, Ranks& ranks,
                     const Monitor& monitor) {
   if (ranks.count() > 1 && task.plan.start != Start::head) {
-    spread_over_ranks(task, stated, ranks.count(), monitor);
+    spread_over_ranks(task, stated.batch_size > 0, ranks.count(), monitor);
   }
   available = ranks.least(available);
   const MemoryEstimate estimate(task, ranks.count(), available);
   const auto training = static_cast<int>(task.data.in(Part::train).size());
   const auto need = [&](int size) {
-    const int largest = std::min(training, size);
-    return ranks.most(estimate.bytes((largest + ranks.count() - 1) / ranks.count()));
+    const int each = (std::min(training, size) + ranks.count() - 1) / ranks.count();
+    // Batches too small to be halved take on the images that an epoch has left over.
+    const bool may_grow = each >= fewest_per_rank && each < 2 * fewest_per_rank;
+    return ranks.most(estimate.bytes(may_grow ? each + 1 : each));
   };
 
   int& size = task.plan.recipe.batch_size;
@@ -140,9 +139,16 @@ void fit_batch_size(Task& task, bool stated, double available, Ranks& ranks,
   const std::string shortage = fmt::format("needs about {} of memory, and {} are available",
                                            in_words(needed), in_words(available));
   if (need(fitting) > available) fail("This run {}. {}.", shortage, estimate.advice());
-  if (stated) fail("--batch-size {} {}. Use --batch-size {}.", size, shortage, fitting);
-  monitor.warn(fmt::format("A batch of {} {}, so the batch size is {}.", size, shortage, fitting));
+  if (stated.batch_size > 0)
+    fail("--batch-size {} {}. Use --batch-size {}.", size, shortage, fitting);
+  Optimiser::Kind& kind = task.plan.recipe.optimiser.kind;
+  const bool drops_muon =
+      kind == Optimiser::Kind::muon && stated.optimiser.empty() && !muon_pays(task.plan, fitting);
+  monitor.warn(fmt::format("A batch of {} {}, so the batch size is {}{}.", size, shortage, fitting,
+                           drops_muon ? " and the optimiser is sgd" : ""));
   size = fitting;
+  if (drops_muon) kind = Optimiser::Kind::sgd;
+  if (task.plan.start == Start::scratch) steady_rates(task.plan.recipe, task.plan.network, stated);
 }
 
 }  // namespace cosen

@@ -62,8 +62,8 @@ class Checkpoint::Folder {
           path_.parent_path().string(), found);
     }
     if (workers != settings_[workers_setting]) {
-      monitor_.warn(
-          fmt::format("The run began on {}, so its model will differ slightly.", workers));
+      monitor_.warn(fmt::format(
+          "The run began on {}, so any training that is left will round differently.", workers));
     }
     // A save that was cut short leaves a file of another extension.
     remove_files([](const fs::path& file) { return file.extension() != extension; });
@@ -170,6 +170,15 @@ Checkpoint::Checkpoint(const fs::path& run, Settings settings, bool resume, Rank
 
 bool Checkpoint::exists_in(const fs::path& run) {
   return is_there(file_in(run / folder_name, settings_part));
+}
+
+Settings Checkpoint::settings_in(const fs::path& run) {
+  try {
+    return decode_record(MappedFile(file_in(run / folder_name, settings_part)).bytes()).texts;
+  } catch (const Error&) {
+    // Taking the checkpoint over names any damage.
+    return {};
+  }
 }
 
 Checkpoint Checkpoint::operator/(std::string_view part) const {

@@ -31,6 +31,9 @@ class Checkpoint {
 
   static bool exists_in(const std::filesystem::path& run);
 
+  /// The settings that `run` was begun with. Empty if it has none that can be read.
+  static std::map<std::string, std::string> settings_in(const std::filesystem::path& run);
+
   Checkpoint operator/(std::string_view part) const;
 
   /// Calls `read` with the part, if it was saved. All ranks call this together.

@@ -58,10 +58,17 @@ struct Lesson {
   Student& student;
   Indices order;
   std::size_t batch_size = 0;
+  std::size_t ranks = 1;
   /// Each step draws from a stream of its own, so that an epoch can be entered at any step.
   std::uint64_t first_seed = 0;
 
-  std::size_t steps() const { return (order.size() + batch_size - 1) / batch_size; }
+  /// One fewer if the last two batches would leave a sample alone on a rank.
+  std::size_t steps() const {
+    const std::size_t count = (order.size() + batch_size - 1) / batch_size;
+    if (count < 2) return count;
+    const std::size_t smallest = (order.size() - (count - 2) * batch_size) / 2;
+    return smallest < std::min(batch_size, 2 * ranks) ? count - 1 : count;
+  }
 
   /// The last two share what is left over: a tiny batch would upset batch norm.
   std::span<const std::size_t> batch(std::size_t step) const {
@@ -128,7 +135,7 @@ class EpochLoop {
     Indices order = select(training, method_.draw_epoch(select(student.labels, training), random));
     if (order.size() != training.size()) fail("The method's state is damaged. Start a new run.");
     return {student, std::move(order), static_cast<std::size_t>(course_.recipe.batch_size),
-            random()};
+            static_cast<std::size_t>(ranks_.count()), random()};
   }
 
   void train_one_epoch() {

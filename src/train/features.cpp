@@ -8,7 +8,7 @@ namespace cosen {
 
 Rows features_of(const Network& network, const Weights& weights, const Images& images,
                  const Checkpoint& checkpoint, Ranks& ranks, const Monitor& monitor) {
-  Rows features(images.size(), Shapes(network)[network.layers.back().input].size());
+  Rows features(images.size(), feature_count(network));
   std::size_t done = 0;
 
   // Each save adds a part with the rows since the last one, named after the first of them.

@@ -18,9 +18,6 @@ namespace {
 /// decision rules and working out the figures take the rest.
 constexpr double share_for_heads = 0.7;
 
-/// A mixture of two classes may look like a third, so training ends on real images.
-constexpr double end_of_mixing = 0.9;
-
 /// What training on one pool of images gives.
 struct Learned {
   /// The head alone if `features` are what it takes, or else the whole network.
@@ -101,7 +98,9 @@ class Fitter {
   }
 
   std::unique_ptr<Method> method_for(const Roles& roles, const MethodOptions& options) const {
-    return make_method(options, counts_in(roles.training), task_.goal);
+    const Sampler sampler =
+        task_.augmentation.distort ? Sampler::method_with_distortion : Sampler::method;
+    return make_method(options, counts_in(roles.training), task_.goal, sampler);
   }
 
   void warn_of_unsupported_floors(const Roles& roles, const Monitor& monitor) const {
@@ -125,9 +124,7 @@ class Fitter {
                         fresh, ranks.count() > 1 ? &ranks : nullptr}),
         task_.data.labels, batches_of(images),
         [&](auto samples, double progress, Random& random) {
-          AugmentationPlan changes = task_.augmentation;
-          changes.mix = changes.mix && progress < end_of_mixing;
-          return make_batch(images, samples, changes, random);
+          return make_batch(images, samples, plan_at(task_.augmentation, progress), random);
         },
         roles};
     return run_epochs({&student, 1}, *method_for(roles, options), course, monitor);

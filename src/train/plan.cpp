@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <span>
 
 #include "core/fail.h"
 #include "core/limits.h"
 #include "core/names.h"
 #include "core/parallel.h"
 #include "core/words.h"
+#include "engine/engine.h"
 #include "nn/catalogue.h"
 #include "nn/surgery.h"
 
@@ -35,8 +37,10 @@ constexpr std::size_t images_to_fine_tune = 150;
 constexpr double epochs_wanted = 10;
 constexpr double fewest_epochs = 2;
 
-/// In a shorter run from scratch, mixing images costs more accuracy than it gains.
-constexpr double epochs_to_memorise = 60;
+/// In a shorter run from scratch, mixing and distorting cost more accuracy than they gain.
+constexpr double epochs_to_memorise = 20;
+/// With time for this many of its epochs, `wide` does better than `compact`.
+constexpr double epochs_to_widen = 40;
 
 /// The part of the budget that a frozen network's features may take. The heads need the rest.
 constexpr double feature_share = 0.6;
@@ -88,6 +92,14 @@ void refuse_lone_values(const Plan& plan) {
   }
 }
 
+void refuse_idle_muon(const Plan& plan) {
+  if (plan.recipe.optimiser.kind != Optimiser::Kind::muon) return;
+  const std::span learning = std::span(plan.network.layers).subspan(plan.first_layer);
+  if (plan.start != Start::head && std::ranges::any_of(learning, muon_serves)) return;
+  fail("--optimiser muon is for convolutions with batch norm, and none learns in {}. Use sgd.",
+       plan.start == Start::head ? "a head" : plan.network.name);
+}
+
 class Planner {
  public:
   Planner(const Workload& workload, const PlanOptions& options,
@@ -110,8 +122,8 @@ class Planner {
 
   double affordable_epochs(const Plan& plan) const {
     if (plan.start == Start::head) {
-      const Shape features = Shapes(plan.network)[plan.network.last() - 1];
-      const double per_sample = head_work * features.size() * (workload_.classes + head_overhead);
+      const double per_sample =
+          head_work * feature_count(plan.network) * (workload_.classes + head_overhead);
       return (1 - feature_share) * budget_ / (per_sample * workload_.training_images);
     }
     const double forward = multiplications(plan.network);
@@ -177,7 +189,12 @@ class Planner {
     }
     const bool for_photos = !model_.empty() && !pretrained_repository(model_).empty();
     const double side = std::min<double>(picture_side(), for_photos ? 2 * small_side : small_side);
-    return plan_for("compact", shape_for(side, 1), Start::scratch);
+    const auto with = [&](std::string_view model) {
+      return plan_for(model, shape_for(side, 1), Start::scratch);
+    };
+    const bool time_to_spare = options_.time > 0 && options_.epochs == 0 &&
+                               affordable_epochs(with("wide")) > epochs_to_widen;
+    return with(time_to_spare ? "wide" : "compact");
   }
 
   /// The plan at the largest side that `fits`, or else at the smallest.
@@ -235,6 +252,13 @@ bool names_a_file(const std::string& weights) {
   return !weights.empty() && weights != "imagenet" && weights != "none";
 }
 
+bool muon_pays(const Plan& plan, int batch_size) {
+  constexpr int smallest_batch = 32;
+  // The small networks are those that lack ImageNet weights.
+  return plan.start == Start::scratch && pretrained_repository(plan.network.name).empty() &&
+         (batch_size == 0 || batch_size >= smallest_batch);
+}
+
 Plan make_plan(const Workload& workload, const PlanOptions& options,
                const std::optional<StartingPoint>& given) {
   check_ranges(options);
@@ -244,10 +268,14 @@ Plan make_plan(const Workload& workload, const PlanOptions& options,
   }
   const Planner planner(workload, options, given);
   Plan plan = planner.choose();
+  PlanOptions chosen = options;
+  if (chosen.optimiser.empty() && muon_pays(plan, options.batch_size)) chosen.optimiser = "muon";
   plan.recipe =
-      make_recipe(plan.start, workload.training_images, planner.affordable_epochs(plan), options);
+      make_recipe(plan.start, workload.training_images, planner.affordable_epochs(plan), chosen);
+  if (plan.start == Start::scratch) steady_rates(plan.recipe, plan.network, options);
   plan.is_long = plan.start == Start::scratch && planner.expected_epochs(plan) > epochs_to_memorise;
   refuse_lone_values(plan);
+  refuse_idle_muon(plan);
   return plan;
 }
 
@@ -259,6 +287,7 @@ Plan make_vector_plan(const Workload& workload, int length, const PlanOptions& o
             .start = Start::head};
   const double affordable = Planner(workload, options, {}).affordable_epochs(plan);
   plan.recipe = make_recipe(plan.start, workload.training_images, affordable, options);
+  refuse_idle_muon(plan);
   return plan;
 }
 

@@ -37,6 +37,10 @@ struct Plan {
 /// Whether `--weights` names a file or a run, as opposed to "imagenet", "none" or nothing.
 bool names_a_file(const std::string& weights);
 
+/// Muon's work in a step grows with the weights, however few the images. It is slight only for the
+/// small networks, and in a batch of some size. A size of 0 stands for the default.
+bool muon_pays(const Plan& plan, int batch_size);
+
 /// `given` is what `--weights` named, if it `names_a_file`. Unless `options.time` is set, the plan
 /// does not depend on the machine.
 Plan make_plan(const Workload& workload, const PlanOptions& options,

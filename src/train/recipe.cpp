@@ -26,8 +26,9 @@ struct Rates {
 
 struct Defaults {
   Optimiser::Kind optimiser;
-  /// In the order of `Optimiser::Kind`.
-  std::array<Rates, 2> rates;
+  /// Muon takes these too, since it leaves some weights to SGD.
+  Rates sgd;
+  Rates adamw;
   float head_rate;
   int batch_size;
   /// The default length: enough epochs to see this many images, within the two bounds.
@@ -38,16 +39,20 @@ struct Defaults {
 
 /// In the order of `Start`.
 constexpr std::array<Defaults, 3> defaults{{
-    {Optimiser::Kind::sgd, {{{0.1, 1e-3}, {4e-3, 0.1}}}, 1, 64, 230'000, 4, 60},
-    {Optimiser::Kind::adamw, {{{5e-3, 1e-4}, {3e-4, 0.05}}}, 10, 32, 100'000, 2, 20},
-    {Optimiser::Kind::sgd, {{{0.1, 1e-3}, {3e-3, 0.1}}}, 1, 64, 100'000, 3, 40},
+    {Optimiser::Kind::sgd, {0.1, 1e-3}, {4e-3, 0.1}, 1, 64, 230'000, 4, 60},
+    {Optimiser::Kind::adamw, {5e-3, 1e-4}, {3e-4, 0.05}, 10, 32, 100'000, 2, 20},
+    {Optimiser::Kind::sgd, {0.1, 1e-3}, {3e-3, 0.1}, 1, 64, 100'000, 3, 40},
 }};
 
-/// In the order of `Optimiser::Kind`.
-const std::array<std::string, 2> optimiser_names{"sgd", "adamw"};
+const Defaults& defaults_for(Start start) { return defaults.at(static_cast<std::size_t>(start)); }
 
-Optimiser::Kind optimiser_named(const std::string& name) {
-  return static_cast<Optimiser::Kind>(find_name(optimiser_names, name, "optimiser", "--optimiser"));
+/// In the order of `Optimiser::Kind`.
+const std::array<std::string, 3> optimiser_names{"sgd", "adamw", "muon"};
+
+/// Muon's steps are dearer, and it learns as much from half as many, unless they are very few.
+int default_batch_size(const Defaults& usual, Optimiser::Kind kind, std::size_t images) {
+  constexpr std::size_t enough_images = 4000;
+  return usual.batch_size * (kind == Optimiser::Kind::muon && images >= enough_images ? 2 : 1);
 }
 
 int default_epochs(const Defaults& usual, std::size_t images, double affordable) {
@@ -59,10 +64,10 @@ int default_epochs(const Defaults& usual, std::size_t images, double affordable)
 
 Recipe make_recipe(Start start, std::size_t images, double affordable_epochs,
                    const PlanOptions& options) {
-  const Defaults& usual = defaults.at(static_cast<std::size_t>(start));
+  const Defaults& usual = defaults_for(start);
   const auto kind =
       options.optimiser.empty() ? usual.optimiser : optimiser_named(options.optimiser);
-  const Rates rates = usual.rates.at(static_cast<std::size_t>(kind));
+  const Rates rates = kind == Optimiser::Kind::adamw ? usual.adamw : usual.sgd;
   // A head takes seconds, and gains nothing from the time that is left over.
   const bool timed = options.time > 0 && start != Start::head;
   const int epochs = timed ? most_timed_epochs : default_epochs(usual, images, affordable_epochs);
@@ -70,12 +75,36 @@ Recipe make_recipe(Start start, std::size_t images, double affordable_epochs,
       .optimiser = {kind, static_cast<float>(options.weight_decay.value_or(rates.weight_decay)),
                     usual.head_rate},
       .learning_rate = options.learning_rate > 0 ? options.learning_rate : rates.learning_rate,
-      .batch_size = options.batch_size > 0 ? options.batch_size : usual.batch_size,
+      .batch_size =
+          options.batch_size > 0 ? options.batch_size : default_batch_size(usual, kind, images),
       .epochs = options.epochs > 0 ? options.epochs : epochs,
       .timed = timed,
       .stated = !options.optimiser.empty() || options.learning_rate > 0 ||
                 options.weight_decay.has_value(),
   };
+}
+
+void steady_rates(Recipe& recipe, const Network& network, const PlanOptions& options) {
+  constexpr float usual_features = 128;
+  constexpr double slowdown_without_batch_norm = 10;
+  if (recipe.optimiser.kind == Optimiser::Kind::adamw) return;
+  // The loss curves along the last layer's weights in proportion to the number of its inputs.
+  const auto features = static_cast<float>(feature_count(network));
+  recipe.optimiser.head_rate = std::min(usual_features / features, 1.0F);
+  if (options.learning_rate > 0 || recipe.optimiser.kind == Optimiser::Kind::muon) return;
+
+  const Defaults& usual = defaults_for(Start::scratch);
+  const bool normalised = std::ranges::any_of(network.layers, [](const Layer& layer) {
+    return std::holds_alternative<BatchNorm>(layer.operation);
+  });
+  // Dividing last gives the very number that a user would type for this rate.
+  const double divisor =
+      usual.batch_size / usual.sgd.learning_rate * (normalised ? 1 : slowdown_without_batch_norm);
+  recipe.learning_rate = std::min(recipe.batch_size, usual.batch_size) / divisor;
+}
+
+Optimiser::Kind optimiser_named(const std::string& name) {
+  return static_cast<Optimiser::Kind>(find_name(optimiser_names, name, "optimiser", "--optimiser"));
 }
 
 std::string name_of(const Optimiser& optimiser) {

@@ -6,6 +6,7 @@
 
 #include "cosen/options.h"
 #include "engine/optimiser.h"
+#include "nn/network.h"
 
 namespace cosen {
 
@@ -29,8 +30,13 @@ enum class Start { scratch, pretrained, head };
 Recipe make_recipe(Start start, std::size_t images, double affordable_epochs,
                    const PlanOptions& options);
 
+/// Lowers the rates of a recipe from scratch where SGD would overshoot at the usual ones: in a wide
+/// last layer, without batch norm, and on small batches. Only the first holds for a stated rate.
+void steady_rates(Recipe& recipe, const Network& network, const PlanOptions& options);
+
 /// As `--optimiser` takes it.
 std::string name_of(const Optimiser& optimiser);
+Optimiser::Kind optimiser_named(const std::string& name);
 
 /// The learning rate at a point of the schedule: a short rise, then half a cosine down to zero.
 double learning_rate_at(const Recipe& recipe, double progress);

@@ -164,8 +164,8 @@ Task prepare(const Data& data, const TrainOptions& options, const Monitor& monit
     // The choice reads labels, so the images that will be measured have no say in it.
     const Indices seen =
         without(plan_measurement(task, options.seed).pool, task.data.in(Part::validation));
-    task.augmentation = choose_augmentation(task.data.images, task.data.labels, seen, augment);
-    if (augment == "auto") task.augmentation.mix = task.plan.is_long;
+    task.augmentation =
+        choose_augmentation(task.data.images, task.data.labels, seen, augment, task.plan.is_long);
   }
   monitor.note("Plan: " + describe(task));
 

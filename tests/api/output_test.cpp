@@ -33,16 +33,40 @@ TEST_F(Output, ARunFolderHoldsTheModelTheFiguresAndTheReport) {
 }
 
 TEST_F(Output, AnEarlierRunIsReplacedOnlyOnRequest) {
-  const Model model = train(data, options).model;
+  train(data, options);
   const std::string first = content_of(out / "model.safetensors");
   options.seed = 1;
   EXPECT_THAT([&] { train(data, options); }, fails_with(out.string(), "--overwrite"));
-  EXPECT_THAT([&] { compare(data, {options}); }, fails_with("--overwrite"));
-  EXPECT_THAT([&] { model.evaluate(data, {.output = {.out = out}}); }, fails_with("--overwrite"));
   EXPECT_TRUE(content_of(out / "model.safetensors") == first);
   options.output.overwrite = true;
   train(data, options);
   EXPECT_FALSE(content_of(out / "model.safetensors") == first);
+}
+
+TEST_F(Output, AnEarlierReportIsReplacedOnlyOnRequest) {
+  const Model model = train(data, options).model;
+  options.output.out = scratch / "report";
+  const auto evaluate = [&] { model.evaluate(data, {.output = options.output}); };
+  evaluate();
+  EXPECT_THAT(evaluate, fails_with("--overwrite"));
+  EXPECT_THAT([&] { compare(data, {options}); }, fails_with("--overwrite"));
+  options.output.overwrite = true;
+  EXPECT_NO_THROW(evaluate());
+}
+
+TEST_F(Output, OnlyTrainingReplacesATrainingRun) {
+  const Model model = train(data, options).model;
+  const std::string report = content_of(out / "report.html");
+  options.output.overwrite = true;
+  const auto expect_refusals = [&] {
+    EXPECT_THAT([&] { compare(data, {options}); }, fails_with("only train"));
+    EXPECT_THAT([&] { model.evaluate(data, {.output = options.output}); },
+                fails_with("only train"));
+    EXPECT_TRUE(content_of(out / "report.html") == report);
+  };
+  expect_refusals();
+  fs::remove(out / "model.safetensors");
+  expect_refusals();
 }
 
 TEST_F(Output, AFolderInUseIsRefusedEvenWithOverwrite) {
@@ -87,6 +111,7 @@ TEST_F(Output, WithoutPicturesNoFileIsShownOrNamed) {
   options.output.pictures = false;
   const Model model = train(data, options).model;
   EXPECT_FALSE(testing::Value(written(), shows_a_file));
+  options.output.out = out / "evaluation";
   model.evaluate(data, {.output = options.output});
   EXPECT_FALSE(testing::Value(written(), shows_a_file));
 }

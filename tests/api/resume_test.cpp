@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "api/fixture.h"
+#include "train/checkpoint.h"
 #include "train/record.h"
 
 namespace cosen {
@@ -83,6 +84,7 @@ struct Case {
   Body body = Body::from_scratch;
   std::string optimiser;
   int threads = 1;
+  std::string augment = "auto";
 };
 
 class ResumeWith : public Resume, public testing::WithParamInterface<Case> {};
@@ -91,6 +93,7 @@ TEST_P(ResumeWith, ARunStoppedAgainAndAgainEndsInTheSameModelAndFigures) {
   if (GetParam().body == Body::frozen) freeze();
   options.method.method = GetParam().method;
   options.plan.optimiser = GetParam().optimiser;
+  options.plan.augment = GetParam().augment;
   options.threads = GetParam().threads;
   const Results whole = uninterrupted();
 
@@ -109,6 +112,7 @@ INSTANTIATE_TEST_SUITE_P(
     Methods, ResumeWith,
     testing::Values(
         Case{"cosen", {{"Training", 4}, {"Training", 1}, {"Training", 7}}, {}, "", 2},
+        Case{"cosen", {{"Training", 3}, {"Training", 6}}, {}, "muon", 2, "mix,distort"},
         Case{"cosen-paper", {{"Training", 2}, {"Training", 3}, {"Training", 6}}, {}, "adamw"},
         Case{"cosen",
              {{"Computing", 1}, {"Training", 7}, {"Cross-validating", 3}, {"Cross-validating", 20}},
@@ -188,6 +192,33 @@ TEST_F(Resume, ATimedRunGoesOnWithTheTimeThatIsLeft) {
   stop_after(2);
   forge(content_of(network_file), [](Record& record) { record.put("seconds", 2000); });
   EXPECT_EQ(train(data, options).results.training->epochs.size(), 1);
+}
+
+TEST_F(Resume, TheClockDrivesATimedRunsSchedule) {
+  options.plan.epochs = 1000;
+  options.plan.time = 1000;
+  stop_after(20);
+  forge(content_of(network_file), [](Record& record) { record.put("seconds", 500); });
+  const auto stop_at_once = [](std::string_view task, double done) {
+    if (task != "Training") return;
+    EXPECT_GT(done, 0.5);
+    throw Stopped();
+  };
+  EXPECT_THROW(train(data, options, {.progress = stop_at_once}), Stopped);
+}
+
+TEST_F(Resume, ATimedRunKeepsItsPlanOnOtherThreads) {
+  options.plan = {.image_size = 128, .time = 60, .batch_size = 2};
+  const auto network_with = [&](int threads, const fs::path& folder) {
+    options.threads = threads;
+    options.output.out = folder;
+    EXPECT_TRUE(stop_after(1));
+    return Checkpoint::settings_in(folder).at("--model");
+  };
+  EXPECT_EQ(network_with(2, scratch / "fresh"), "wide");
+  EXPECT_EQ(network_with(1, out), "compact");
+  EXPECT_EQ(network_with(2, out), "compact");
+  EXPECT_EQ(network_with(2, out), "compact");
 }
 
 TEST_F(Resume, AFullDiskLosesNothing) {

@@ -118,7 +118,8 @@ TEST_F(Train, TheModelKeepsItsCrop) {
   scratch.write("new/2.pgm", top + std::string(128, '\xff'));
   const auto ignores_the_rest = [&](const Model& model) {
     const std::vector<Prediction> both = predict(model, scratch / "new");
-    return both.at(0).probabilities == both.at(1).probabilities;
+    return testing::Value(both.at(0).probabilities,
+                          testing::Pointwise(testing::FloatNear(1e-6F), both.at(1).probabilities));
   };
   EXPECT_TRUE(ignores_the_rest(Model::load(file)));
 

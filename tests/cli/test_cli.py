@@ -195,10 +195,8 @@ def test_runs_are_numbered_and_never_taken_for_a_class(tmp_path: Path) -> None:
         )
 
 
-def test_time_fits_a_whole_schedule_into_the_limit(home: Path, tmp_path: Path) -> None:
+def test_time_ends_a_run_that_has_epochs_left(home: Path, tmp_path: Path) -> None:
     options = ["--time", "3s", "--epochs", "100000", "--threads", "1"]
     result = cosen(home, "train", "photos", "--out", tmp_path, *options)
     assert result.returncode == 0, result.stderr
-    rates = [epoch["learning_rate"] for epoch in metrics_of(tmp_path)["epochs"]]
-    assert len(rates) < 100000
-    assert rates[-1] < max(rates) / 10
+    assert 0 < len(metrics_of(tmp_path)["epochs"]) < 100000

@@ -19,7 +19,7 @@ import pytest
 from test_cli import PROGRAMS, metrics_of, write_classes
 
 KILLS = int(os.environ.get("COSEN_KILLS", "3"))
-COMMON = ("--batch-size", "16", "--threads", "1", "--resume")
+COMMON = ("--batch-size", "16", "--optimiser", "muon", "--threads", "1", "--resume")
 SHORT = ("--epochs", "6", *COMMON)
 ENDLESS = ("--epochs", "100000", *COMMON)
 MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none")

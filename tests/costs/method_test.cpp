@@ -256,6 +256,19 @@ TEST(PaperRule, UsersCostsMultiplyTheLearnedOnes) {
   EXPECT_TRUE(costs.isApprox(Matrix{{1, 0.25}, {4, 1}} / 4, 1e-5)) << costs;
 }
 
+TEST(Resampling, ALongRunRepeatsRareImagesOnlyIfTheyAreDistorted) {
+  const Goal goal = goal_for({320, 10});
+  const std::vector<ClassId> labels = draw_classes(goal.counts, {1, 1}, 1).labels;
+  // To the power of 0.6, a ratio of 32 becomes 8.
+  for (const auto& [sampler, rare] :
+       {std::pair(Sampler::method, 10), {Sampler::method_with_distortion, 330 / 9}}) {
+    const auto method = make_method({}, goal.counts, goal, sampler);
+    for (const double progress : {0.0, 0.01}) method->update_costs({}, progress);
+    Random random = random_stream(0, "test");
+    EXPECT_NEAR(count_labels(select(labels, method->draw_epoch(labels, random)), 2)[1], rare, 1);
+  }
+}
+
 TEST(Resampling, BothKindsBalanceAnEpochAndUndersamplingDropsImages) {
   const std::vector<ClassId> labels = draw_classes({18, 2}, {1, 1}, 1).labels;
   Random random = random_stream(0, "test");

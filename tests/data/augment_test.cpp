@@ -19,15 +19,26 @@ class Automatic : public testing::Test {
     for (int i = 0; i < count; ++i) sources.push_back(draw().add_noise(8, random).source());
     labels.resize(sources.size(), label);
   }
-  AugmentationPlan plan() const {
+  AugmentationPlan plan(bool is_long = true) const {
     Indices all(sources.size());
     std::iota(all.begin(), all.end(), 0);
-    return choose_augmentation(load_images(sources, {shape}), labels, all);
+    return choose_augmentation(load_images(sources, {shape}), labels, all, "auto", is_long);
   }
 
   int between(int low, int high) { return std::uniform_int_distribution(low, high)(random); }
   Canvas ground() const { return {shape, 100}; }
   Canvas texture() { return Canvas(shape, 128).add_ripples(random); }
+
+  /// A texture in light of any strength and colour.
+  Canvas snapshot() {
+    Canvas canvas = texture();
+    const int light = between(35, 120);
+    const std::array percent{light + between(-25, 25), light, light + between(-25, 25)};
+    for (std::size_t at = 0; at < canvas.values.size(); ++at) {
+      canvas.values[at] = std::min(canvas.values[at] * percent[at % shape.channels] / 100, 255);
+    }
+    return canvas;
+  }
 
   /// A "b" or a "d", anywhere.
   Canvas letter(bool stem_on_left) {
@@ -76,6 +87,17 @@ TEST_F(Automatic, ScenesUnderASkyAreMirroredButNotFlipped) {
   const AugmentationPlan chosen = plan();
   EXPECT_TRUE(chosen.mirror);
   EXPECT_FALSE(chosen.flip || chosen.transpose);
+}
+
+TEST_F(Automatic, ScenesThatAreOnlyOftenUnderASkyAreNotFlipped) {
+  for (int c = 0; c < 4; ++c) {
+    add_class(60, [&] {
+      return between(0, 1) == 0 ? texture() : texture().fill({0, 0, 64, between(4, 12)}, 200);
+    });
+  }
+  const AugmentationPlan chosen = plan();
+  EXPECT_TRUE(chosen.mirror);
+  EXPECT_FALSE(chosen.flip);
 }
 
 TEST_F(Automatic, LettersBAndDAreNotMirroredEvenIfBothAreRare) {
@@ -129,7 +151,29 @@ TEST_F(Automatic, StainsKeepTheirColours) {
       return Canvas(shape, between(80, 160)).fill({between(9, 39), between(9, 39), 16, 16}, red, 0);
     });
   }
-  EXPECT_EQ(plan().colour, 0);
+  const AugmentationPlan chosen = plan();
+  EXPECT_EQ(chosen.colour, 0);
+  EXPECT_FALSE(chosen.distort);
+}
+
+TEST_F(Automatic, SnapshotsAreDistortedAndMixedInALongRunUntilNearItsEnd) {
+  for (const int count : {60, 20}) add_class(count, [&] { return snapshot(); });
+  const AugmentationPlan chosen = plan();
+  EXPECT_TRUE(chosen.distort && chosen.mix);
+  EXPECT_EQ(plan_at(chosen, 0.85), chosen);
+  EXPECT_EQ(plan_at(chosen, 0.95), plan(false));
+  EXPECT_NE(chosen, plan(false));
+}
+
+TEST_F(Automatic, PicturesUnderOneLightAreNotDistorted) {
+  for (const int count : {60, 20}) add_class(count, [&] { return texture(); });
+  EXPECT_FALSE(plan().distort);
+}
+
+TEST_F(Automatic, GreyPicturesAreNotDistorted) {
+  shape.channels = 1;
+  for (const int count : {60, 20}) add_class(count, [&] { return snapshot(); });
+  EXPECT_FALSE(plan().distort);
 }
 
 TEST_F(Automatic, ColourMayVaryWhereLightingDoesAndClassesLieFarApart) {
@@ -191,6 +235,18 @@ TEST(Augment, MixingLeavesEachImageMostlyItsOwnAndManyBatchesAlone) {
     unmixed += static_cast<int>(mix.share() == 0);
   }
   EXPECT_NEAR(unmixed, 400, 50);
+}
+
+TEST(Augment, DistortingKeepsLeftAndRightAndLeavesAFifthOfTheImagesAlone) {
+  Random random(1);
+  int untouched = 0;
+  for (int i = 0; i < 1000; ++i) {
+    const Augmentation drawn = draw_augmentation({.distort = true}, {8, 32, 3}, random);
+    EXPECT_GT(std::min(drawn.map[0], drawn.map[4]), 0);
+    EXPECT_GT(drawn.map[0] * drawn.map[4], drawn.map[1] * drawn.map[3]);
+    untouched += static_cast<int>(drawn == Augmentation{});
+  }
+  EXPECT_NEAR(untouched, 200, 40);
 }
 
 TEST(Augment, BatchPointsAtTheChosenImages) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/parallel.h"
 #include "core/random.h"
 #include "cosen/error.h"
 #include "nn/catalogue.h"
@@ -48,6 +49,18 @@ TEST(Input, ShiftRepeatsTheEdgeAndInterpolates) {
 
 TEST(Input, GreyIsRepeatedAndScaledToTheNetwork) {
   EXPECT_THAT(seen({1, 2, 1}, {10, 30}, {1, 1, 3}, {.gain{1, 2, 3}}), near({20, 40, 60}));
+}
+
+TEST(Input, IsRecolouredAboutItsMeansAndClippedAheadOfInverting) {
+  const auto recoloured = [](const Recolouring& change) {
+    return seen({1, 2, 3}, {10, 20, 60, 120, 120, 150}, {1, 2, 3}, {.recolouring = change});
+  };
+  EXPECT_THAT(recoloured({.saturation = 0}), near({30, 30, 30, 130, 130, 130}));
+  EXPECT_THAT(recoloured({.contrast = 2}), near({0, 0, 40, 160, 160, 220}));
+  EXPECT_THAT(recoloured({.offset{0.2F, 0, 0.6F}, .invert_above = 0.6F}),
+              near({61, 20, 42, 84, 120, 0}));
+  EXPECT_THAT(seen({1, 1, 1}, {10}, {1, 1, 3}, {.recolouring = Recolouring{.offset{0.2F, 0, 0}}}),
+              near({61, 61, 61}));
 }
 
 TEST(Input, EachImageIsOverlaidWithTheNext) {
@@ -100,7 +113,7 @@ Weights train_briefly(const Network& network, const Learning& learning, float gr
 
 TEST(Engine, GoesOnFromASnapshotBitForBit) {
   const Network network = make_network("compact", {12, 12, 3}, 4);
-  for (const auto kind : {Optimiser::Kind::sgd, Optimiser::Kind::adamw}) {
+  for (const auto kind : {Optimiser::Kind::sgd, Optimiser::Kind::adamw, Optimiser::Kind::muon}) {
     const Learning learning{.optimiser = {kind}, .fresh_statistics = true};
     Engine first(network, initial_weights(network, 0), learning);
     train_briefly(first, network.input);
@@ -131,6 +144,59 @@ TEST(Engine, TrainsTheSameWeightsEveryTime) {
   const Weights trained = train_briefly(network, {});
   EXPECT_TRUE(trained == train_briefly(network, {}));
   EXPECT_TRUE(trained != initial_weights(network, 0));
+}
+
+TEST(Engine, GradientsDoNotDependOnWhichThreadTakesATail) {
+  const Network network{.input = {12, 12, 16},
+                        .layers = {{"winograd", Convolution{64, 3, 1}, Network::source},
+                                   {"norm", BatchNorm{}, 0},
+                                   {"patches", Convolution{16, 3, 2}, 1},
+                                   {"direct", Convolution{4, 1, 1, true}, 2},
+                                   {"pool", AveragePool{}, 3},
+                                   {"fc", Dense{2}, 4}}};
+  // Enough for the dense layer to have tails too.
+  const Rows pixels = Rows::Random(384, network.input.size());
+  FeatureBatch batch;
+  for (const auto& row : pixels.rowwise()) batch.push_back(row.data());
+  const ThreadLimit threads(2);
+  const auto gradients = [&] {
+    Engine engine(network, initial_weights(network, 0), Learning{});
+    engine.backward(Rows(engine.forward(batch)));
+    return engine.gradients();
+  };
+  // Within another team a thread is alone, so the first lane runs first and takes every tail.
+  Weights alone;
+  on_threads(2, [&](int index) {
+    if (index == 0) alone = gradients();
+  });
+  EXPECT_TRUE(alone == gradients());
+}
+
+TEST(Engine, MuonLeavesFiltersAloneThatHaveNoGradient) {
+  const Network network = make_network("compact", {12, 12, 3}, 4);
+  const Weights start = initial_weights(network, 0);
+  const Weights end = train_briefly(network, {{Optimiser::Kind::muon, 0.1F}}, 0);
+  EXPECT_TRUE(end.at("layer2.conv.weight") == start.at("layer2.conv.weight"));
+  EXPECT_FALSE(end.at("fc.weight") == start.at("fc.weight"));
+}
+
+TEST(Engine, NeedsLittleMoreForAnImageThanTheConvolutionsOutputs) {
+  const Network network = make_network("resnet50", {224, 224, 3}, 2);
+  const Engine engine(network, zero_weights(network), Learning{});
+  const double convolutions = 11.1e6 * sizeof(float);
+  EXPECT_LT((engine.training_bytes(512, 1) - engine.training_bytes(256, 1)) / 256,
+            1.1 * convolutions);
+}
+
+TEST(Engine, CountsEveryThreadsGradientsWhereInferenceSetsThePeak) {
+  // LLVM's OpenMP leaks when a team grows much larger, which the sanitizer would report.
+  const ThreadLimit threads(4);
+  const Network network = make_network("resnet18", {224, 224, 3}, 2);
+  const Engine engine(network, zero_weights(network), Learning{});
+  constexpr int many = 4096;
+  // A batch of 4 gives each thread an image, and so a gradient of the 0.6 million early weights.
+  EXPECT_GT(engine.training_bytes(4, many) - engine.training_bytes(1, many),
+            2 * 0.6e6 * sizeof(float));
 }
 
 TEST(Engine, FrozenLayersKeepTheirWeightsAndStatistics) {

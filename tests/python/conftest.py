@@ -51,6 +51,12 @@ def own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def fixed_seed():
+    """Some of scikit-learn's checks draw from NumPy's global generator."""
+    np.random.seed(0)
+
+
 @pytest.fixture(scope="session")
 def command():
     """Runs the program that CMake built, and gives what it prints."""

@@ -21,6 +21,15 @@ def test_scikit_learns_own_checks(estimator, check):
     check(estimator)
 
 
+@pytest.mark.parametrize(("length", "classes"), [(3, 3), (50, 7), (130, 21)])
+def test_a_rows_probabilities_do_not_depend_on_the_other_rows(length, classes):
+    features = np.random.default_rng(0).uniform(size=(300, length))
+    classifier = CoSenClassifier(epochs=3).fit(features, (features[:, 0] * classes).astype(int))
+    together = classifier.predict_proba(features)
+    assert_array_equal(classifier.predict_proba(features[::-1]), together[::-1])
+    assert_array_equal([classifier.predict_proba([row])[0] for row in features], together)
+
+
 def test_it_is_cross_validated_in_a_pipeline_and_writes_nothing(vectors):
     pipeline = make_pipeline(StandardScaler(), CoSenClassifier(min_recall={33: 0.5}, threads=1))
     assert cross_val_score(pipeline, *vectors, cv=3, scoring="balanced_accuracy").min() > 0.9

@@ -129,6 +129,23 @@ def test_a_cost_matrix_or_file_gives_the_bayes_rule(tmp_path):
         assert torch.equal(criterion.predict(outputs), expected)
 
 
+@pytest.mark.parametrize("margin", [0, 3])
+def test_an_update_leaves_out_ignored_images(margin):
+    outputs, labels = draw([60, 40, 30])
+    labels[::4] = -100
+    padded, plain = (CoSenLoss(COUNTS, margin=margin) for _ in range(2))
+
+    def update(criterion, rows):
+        return criterion.update(outputs[rows], labels[rows], outputs[rows] if margin else ())
+
+    assert update(padded, slice(None)) == update(plain, labels >= 0)
+    assert torch.equal(padded.log_costs, plain.log_costs)
+    with pytest.raises(cosen.Error, match="outputs"):
+        padded.update(outputs[1:], labels, outputs)
+    with pytest.raises(cosen.Error, match="features"):
+        padded.update(outputs, labels, outputs[1:])
+
+
 def test_the_score_prefers_the_better_model():
     outputs, labels = draw([50, 50, 50])
     worse = outputs - one_hot(labels)
@@ -247,6 +264,7 @@ def run_rank(rank, folder):
         "gloo", f"file://{folder}/store", rank=rank, world_size=2, timeout=timedelta(minutes=2)
     )
     alone = [torch.distributed.new_group([member]) for member in range(2)][rank]
+    torch.manual_seed(0)
     model = torch.nn.parallel.DistributedDataParallel(torch.nn.Linear(3, 3))
     optimiser = torch.optim.SGD(model.parameters(), 0.5)
     criterion, reference = (CoSenLoss(COUNTS, epochs=4, margin=1) for _ in range(2))

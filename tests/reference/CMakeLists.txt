@@ -1,2 +1,2 @@
 add_executable(reference_probe probe.cpp)
-target_link_libraries(reference_probe PRIVATE cosen_model)
+target_link_libraries(reference_probe PRIVATE cosen_train)

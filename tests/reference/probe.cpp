@@ -15,6 +15,7 @@
 #include "model/model_file.h"
 #include "model/pretrained.h"
 #include "nn/catalogue.h"
+#include "train/recipe.h"
 
 namespace cosen {
 namespace {
@@ -75,9 +76,9 @@ Classifier untrained(const std::string& network, const Input& input) {
 
 /// One pass with cross-entropy. Gives the final weights, and each step's loss as "losses".
 Weights train(const Classifier& start, const Input& input) {
-  const Optimiser optimiser{
-      input.setting("optimiser") == "sgd" ? Optimiser::Kind::sgd : Optimiser::Kind::adamw,
-      std::stof(input.setting("weight_decay")), std::stof(input.setting("head_rate"))};
+  const Optimiser optimiser{optimiser_named(input.setting("optimiser")),
+                            std::stof(input.setting("weight_decay")),
+                            std::stof(input.setting("head_rate"))};
   Engine engine(start.network, start.weights, Learning{optimiser});
   const ImageBatch all = input.images();
   const Rows all_targets = input.targets();

@@ -147,7 +147,9 @@ def usual_answers(trained):
     return agreed_answers(trained)
 
 
-@pytest.mark.parametrize("network", ["compact", "resnet32", "resnet18", "resnet34", "resnet50"])
+@pytest.mark.parametrize(
+    "network", ["compact", "wide", "resnet32", "resnet18", "resnet34", "resnet50"]
+)
 def test_network_gives_the_same_answers(tmp_path, network):
     agreed_answers(train(tmp_path, f"--model {network} --image-size 40"))
 
@@ -183,7 +185,10 @@ def test_nothing_is_unsure_at_a_share_of_zero_even_where_a_floor_overrules(train
 @pytest.mark.parametrize("rule", ["argmax", "bayes"])
 def test_uncalibrated_rule_gives_the_same_answers(tmp_path, rule):
     train(tmp_path, f"--image-size 16 --method ce --rule {rule}")
-    assert agreed_answers(tmp_path) != agreed_answers(tmp_path, f"{FLOORS} --unsure 0.3")
+    # The classes overlap, so one of them at least falls short of such a floor.
+    floors = [f"--min-recall {name}=0.9 --confidence 0.6 --unsure 0.3" for name in CLASSES]
+    usual = agreed_answers(tmp_path)
+    assert sum(differences(agreed_answers(tmp_path, floor), usual) for floor in floors) > 2
 
 
 def test_small_grey_pictures_are_enlarged_and_repeated_in_the_graph(tmp_path):

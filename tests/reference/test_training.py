@@ -30,6 +30,33 @@ class Settings:
     batch_size: int = 8
 
 
+def orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
+    """What Newton-Schulz rounds give, worked out on the singular values."""
+    left, values, right = torch.linalg.svd(matrix.double(), full_matrices=False)
+    values = values / values.norm(p=4)
+    for _ in range(4):
+        values = 3.4445 * values - 4.7750 * values**3 + 2.0315 * values**5
+    return (left * (values / values.norm()) @ right).float()
+
+
+class Muon(torch.optim.SGD):
+    """Turns the filters, and leaves the other weights to SGD."""
+
+    @torch.no_grad()
+    def step(self) -> None:
+        for group in self.param_groups:
+            (weight,) = group["params"]
+            if weight.dim() != 4:
+                continue
+            velocity = self.state[weight].setdefault("velocity", torch.zeros_like(weight))
+            direction = weight.grad + 0.9 * velocity.mul_(0.9).add_(weight.grad)
+            direction = orthogonalised(direction.flatten(1)).view(weight.shape)
+            turned = weight - 0.35 * group["lr"] * weight.norm() * direction
+            weight.copy_(turned * weight.norm() / turned.norm())
+            weight.grad = None
+        super().step()
+
+
 def make_optimiser(twin: Twin, settings: Settings) -> torch.optim.Optimizer:
     head = twin.network["layers"][-1]["name"] + "."
     groups = [
@@ -40,9 +67,10 @@ def make_optimiser(twin: Twin, settings: Settings) -> torch.optim.Optimizer:
         }
         for name, parameter in twin.named_parameters()
     ]
-    if settings.optimiser == "sgd":
-        return torch.optim.SGD(groups, momentum=0.9, nesterov=True)
-    return torch.optim.AdamW(groups)
+    if settings.optimiser == "adamw":
+        return torch.optim.AdamW(groups)
+    kind = Muon if settings.optimiser == "muon" else torch.optim.SGD
+    return kind(groups, momentum=0.9, nesterov=True)
 
 
 def train(
@@ -66,7 +94,9 @@ def train(
 )
 # The weight decay is far above real use, so that it shows within a few small steps.
 @pytest.mark.parametrize(
-    "settings", [Settings("sgd", 1e-3, 0.5), Settings("adamw", 1e-5, 5)], ids=["sgd", "adamw"]
+    "settings",
+    [Settings("sgd", 1e-3, 0.5), Settings("adamw", 1e-5, 5), Settings("muon", 1e-4, 5)],
+    ids=lambda settings: settings.optimiser,
 )
 def test_losses_weights_and_running_statistics_match(
     network: str,

@@ -30,11 +30,64 @@ TEST(Plan, SmallPicturesTrainFromScratchAtTheirOwnSize) {
 
 TEST(Plan, OnlyARunFromScratchWithManyEpochsIsLong) {
   const Workload small = photos(10'000, 10, 32, 32);
-  EXPECT_FALSE(plan_for(small).is_long);
+  EXPECT_FALSE(plan_for(photos(50'000, 10, 32, 32)).is_long);
   EXPECT_FALSE(plan_for(small, {.time = 0.1}).is_long);
   EXPECT_TRUE(plan_for(small, {.time = 3600}).is_long);
   EXPECT_TRUE(plan_for(small, {.epochs = 100}).is_long);
   EXPECT_FALSE(plan_for(photos(3000, 4), {.epochs = 100}).is_long);
+}
+
+TEST(Plan, TimeToSpareGoesIntoAWiderNetwork) {
+  const ThreadLimit limit(2);
+  const Workload small = photos(10'000, 10, 32, 32);
+  EXPECT_EQ(plan_for(small, {.time = 60}).network.name, "compact");
+  EXPECT_EQ(plan_for(small, {.time = 3600}).network.name, "wide");
+  EXPECT_EQ(plan_for(small, {.epochs = 5, .time = 3600}).network.name, "compact");
+  EXPECT_EQ(plan_for(small, {.model = "compact", .time = 3600}).network.name, "compact");
+}
+
+TEST(Plan, MuonIsTheDefaultWhereItsStepsCostLittle) {
+  const auto optimiser = [](const PlanOptions& options) {
+    return name_of(plan_for(photos(10'000, 10, 32, 32), options).recipe.optimiser);
+  };
+  EXPECT_EQ(optimiser({}), "muon");
+  EXPECT_EQ(optimiser({.batch_size = 7}), "sgd");
+  EXPECT_EQ(optimiser({.model = "resnet50", .weights = "none"}), "sgd");
+  EXPECT_EQ(optimiser({.batch_size = 7, .optimiser = "muon"}), "muon");
+}
+
+TEST(Plan, RatesFromScratchAreLoweredWhereSgdWouldOvershoot) {
+  const auto expect_rates = [](PlanOptions options, double rate, float head_rate) {
+    options.weights = "none";
+    const Recipe recipe = plan_for(photos(1000, 10, 32, 32), options).recipe;
+    EXPECT_EQ(recipe.learning_rate, rate) << options.model;
+    EXPECT_FLOAT_EQ(recipe.optimiser.head_rate, head_rate) << options.model;
+  };
+  expect_rates({.model = "wide"}, 0.1, 1);
+  expect_rates({.model = "compact", .batch_size = 32}, 0.1, 1);
+  expect_rates({.model = "compact", .batch_size = 8}, 0.0125, 1);
+  expect_rates({.model = "compact", .batch_size = 8, .learning_rate = 0.1}, 0.1, 1);
+  expect_rates({.model = "resnet18", .batch_size = 48}, 0.075, 0.25);
+  expect_rates({.model = "resnet50", .batch_size = 256}, 0.1, 1.0F / 16);
+  expect_rates({.model = "resnet50", .batch_size = 8, .optimiser = "adamw"}, 0.004, 1);
+  expect_rates({.model = "vgg16"}, 0.01, 1.0F / 32);
+}
+
+TEST(Plan, MuonTakesLargerBatchesOfManyImages) {
+  EXPECT_EQ(plan_for(photos(3000, 10, 32, 32)).recipe.batch_size, 64);
+  EXPECT_EQ(plan_for(photos(10'000, 10, 32, 32)).recipe.batch_size, 128);
+  EXPECT_EQ(plan_for(photos(10'000, 10, 32, 32), {.optimiser = "sgd"}).recipe.batch_size, 64);
+}
+
+TEST(Plan, MuonIsRefusedWhereItWouldTurnNothing) {
+  const Workload few = photos(200, 5);
+  PlanOptions options{.optimiser = "muon"};
+  EXPECT_THAT([&] { plan_for(few, options); }, fails_with("muon", "a head"));
+  EXPECT_THAT([&] { make_vector_plan(few, 8, options); }, fails_with("muon", "a head"));
+  options.freeze = "none";
+  EXPECT_EQ(name_of(plan_for(few, options).recipe.optimiser), "muon");
+  options.model = "vgg16";
+  EXPECT_THAT([&] { plan_for(few, options); }, fails_with("muon", "vgg16"));
 }
 
 TEST(Plan, ABatchOfOneIsRefusedWhereBatchNormWouldSeeOneValue) {

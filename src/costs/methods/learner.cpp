@@ -28,6 +28,8 @@ constexpr double least_damping = 0.25;
 /// flattened to its square root.
 constexpr double views_of_rarest = 30;
 constexpr double least_power = 0.5;
+/// Distorted images bear repeating however long the run.
+constexpr double most_power_with_distortion = 0.6;
 
 /// The power of the class sizes that an epoch is drawn by, in a run of `epochs` epochs.
 double sampling_power(std::span<const int> counts, double epochs) {
@@ -76,8 +78,11 @@ class Learner : public Method {
 
   void update_costs(const Evidence& evidence, double progress) override {
     if (!evidence.empty()) learn(evidence, progress);
-    if (sampler() == Sampler::method) {
+    if (sampler() != Sampler::caller) {
       power_ = sampling_power(counts(), progress > 0 ? epochs_done_ / progress : 1);
+    }
+    if (sampler() == Sampler::method_with_distortion) {
+      power_ = std::min(power_, most_power_with_distortion);
     }
     ++epochs_done_;
     const Vector by_answer = power_ * log_training_shares(counts()) - correction_ - emphasis_;

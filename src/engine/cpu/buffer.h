@@ -29,13 +29,7 @@ class Buffer {
   std::size_t size() const { return size_; }
 
   /// For use as scratch space: makes room for `size` floats, keeping none of the old ones.
-  float* at_least(std::size_t size) {
-    if (size > size_) {
-      *this = {};  // so that the old and the new are never held at once
-      *this = Buffer(size);
-    }
-    return data();
-  }
+  float* at_least(std::size_t size);
 
  private:
   struct Free {

@@ -4,40 +4,49 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/cpu/portions.h"
+
 namespace cosen::cpu {
 
-ChannelSums::ChannelSums(Shape shape, int lanes)
-    : shape_(shape),
-      lane_stride_(2 * shape.channels + line_floats),  // the gap keeps lanes off each other's lines
-      sums_(lanes * lane_stride_) {}
+ChannelSums::ChannelSums(int channels, int portions)
+    : channels_(channels),
+      stride_(2 * channels + line_floats),  // the gap keeps portions off each other's lines
+      sums_(portions * stride_) {}
 
-void ChannelSums::add(const Chunk& chunk, Centred a, Centred b) {
-  double* sums = &sums_[chunk.lane().index * lane_stride_];
-  sum_channels(a, b, extent_of(shape_, chunk.count), sums, sums + shape_.channels);
+void ChannelSums::add(const Chunk& chunk, Shape shape, Centred a, Centred b) {
+  double* sums = &sums_[chunk.portion * stride_];
+  sum_channels(a, b, extent_of(shape, chunk.count), sums, sums + channels_);
 }
 
 ChannelSums::Totals ChannelSums::take(int channel) {
   Totals totals;
-  for (std::size_t at = channel; at < sums_.size(); at += lane_stride_) {
+  for (std::size_t at = channel; at < sums_.size(); at += stride_) {
     totals.sum += std::exchange(sums_[at], 0);
-    totals.product += std::exchange(sums_[at + shape_.channels], 0);
+    totals.product += std::exchange(sums_[at + channels_], 0);
   }
   return totals;
 }
 
-BatchNormKernel::BatchNormKernel(const Site& site, bool relu, const double& batches_seen)
-    : shape_(site.output),
+BatchNormKernel::BatchNormKernel(const Site& site, bool relu, std::optional<MaxPool> pool,
+                                 const double& batches_seen)
+    : input_(site.input),
+      output_(site.output),
       relu_(relu),
       batches_seen_(batches_seen),
       weight_(site.parameters.vector("weight")),
       bias_(site.parameters.vector("bias")),
       running_mean_(site.parameters.vector("running_mean", false).values.data()),
       running_variance_(site.parameters.vector("running_var", false).values.data()),
-      sums_(shape_, site.lanes),
-      zeros_(shape_.channels),
-      ones_(shape_.channels, 1) {
+      sums_(input_.channels, most_portions(site.lanes)),
+      zeros_(input_.channels),
+      ones_(input_.channels, 1) {
+  if (pool) pooling_ = {*pool, input_, output_, weight_.values.data()};
   mean_ = inverse_deviation_ = scale_ = shift_ = slope_ = offset_ = zeros_;
   use_running_statistics();
+}
+
+void BatchNormKernel::pool(const Chunk& chunk, const float* input, float* pooled) const {
+  max_pool(pooling_.value(), chunk.count, input, pooled);
 }
 
 void BatchNormKernel::normalise_by(int channel, double mean, double variance) {
@@ -48,19 +57,19 @@ void BatchNormKernel::normalise_by(int channel, double mean, double variance) {
 }
 
 void BatchNormKernel::use_running_statistics() {
-  for (int c = 0; c < shape_.channels; ++c) normalise_by(c, running_mean_[c], running_variance_[c]);
+  for (int c = 0; c < input_.channels; ++c) normalise_by(c, running_mean_[c], running_variance_[c]);
 }
 
 void BatchNormKernel::measure(const Chunk& chunk, const float* input) {
   // Sums about a value near the mean lose no digits when the variance is taken from them.
   const Centred centred{input, running_mean_};
-  sums_.add(chunk, centred, centred);
+  sums_.add(chunk, input_, centred, centred);
 }
 
 void BatchNormKernel::conclude(int images) {
-  const auto count = static_cast<double>(shape_.pixels() * images);
+  const auto count = static_cast<double>(input_.pixels() * images);
   const double momentum = std::max<double>(BatchNorm::momentum, 1 / (batches_seen_ + 1));
-  for (int c = 0; c < shape_.channels; ++c) {
+  for (int c = 0; c < input_.channels; ++c) {
     const auto [sum, squares] = sums_.take(c);
     const double drift = sum / count;
     const double variance = std::max(squares / count - drift * drift, 0.0);
@@ -74,17 +83,17 @@ void BatchNormKernel::conclude(int images) {
 void BatchNormKernel::apply(const Chunk& chunk, const float* input, const float* shortcut,
                             float* output) const {
   map_channels({scale_.data(), shift_.data(), ones_.data(), relu_}, input, shortcut,
-               extent_of(shape_, chunk.count), output);
+               extent_of(output_, chunk.count), output);
 }
 
 void BatchNormKernel::measure_gradient(const Chunk& chunk, const float* input,
                                        const float* output_gradient) {
-  sums_.add(chunk, {output_gradient, zeros_.data()}, {input, mean_.data()});
+  sums_.add(chunk, output_, {output_gradient, zeros_.data()}, {input, mean_.data()});
 }
 
 void BatchNormKernel::conclude_gradient(int images) {
-  const auto count = static_cast<double>(shape_.pixels() * images);
-  for (int c = 0; c < shape_.channels; ++c) {
+  const auto count = static_cast<double>(input_.pixels() * images);
+  for (int c = 0; c < input_.channels; ++c) {
     const auto [bias_gradient, product] = sums_.take(c);
     const double weight_gradient = product * inverse_deviation_[c];
     bias_.gradient(0)[c] += bias_gradient;
@@ -96,9 +105,13 @@ void BatchNormKernel::conclude_gradient(int images) {
 
 void BatchNormKernel::apply_gradient(const Chunk& chunk, const float* input,
                                      const float* output_gradient, float* input_gradient) const {
+  if (pooling_) {
+    max_pool_backward(*pooling_, chunk.count, input, output_gradient, input_gradient);
+    output_gradient = input_gradient;
+  }
   // NOLINTNEXTLINE(readability-suspicious-call-argument): the gradient is what is mapped here
   map_channels({scale_.data(), offset_.data(), slope_.data()}, output_gradient, input,
-               extent_of(shape_, chunk.count), input_gradient);
+               extent_of(input_, chunk.count), input_gradient);
 }
 
 BiasKernel::BiasKernel(const Site& site, bool bias, bool relu)
@@ -116,7 +129,7 @@ void BiasKernel::apply(const Chunk& chunk, float* output) const {
 void BiasKernel::add_gradient(const Chunk& chunk, const float* output_gradient) const {
   for (std::size_t pixel = 0; pixel < chunk.count * shape_.pixels(); ++pixel) {
     add_scaled(output_gradient + pixel * shape_.channels, 1, shape_.channels,
-               bias_->gradient(chunk.lane().index));
+               bias_->gradient(chunk.portion));
   }
 }
 

@@ -1,6 +1,7 @@
 /// The layers that scale and shift each channel: batch norm, and a bias. Either may end in a ReLU.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "engine/cpu/kernel.h"
@@ -16,24 +17,33 @@ class ChannelSums {
     double product = 0;
   };
 
-  ChannelSums(Shape shape, int lanes);
+  ChannelSums(int channels, int portions);
 
   /// Gathers the sums of `a` and of `a * b`.
-  void add(const Chunk& chunk, Centred a, Centred b);
-  /// A channel's totals over all lanes. They start again from zero.
+  void add(const Chunk& chunk, Shape shape, Centred a, Centred b);
+  /// A channel's totals over all portions. They start again from zero.
   Totals take(int channel);
 
  private:
-  Shape shape_;
-  std::size_t lane_stride_;
+  int channels_;
+  std::size_t stride_;
   std::vector<double> sums_;
 };
 
 /// In training, each direction has three phases: measure every chunk, conclude, then apply.
+///
+/// It can take over the max pooling that follows it. Normalising keeps or reverses the order of a
+/// channel's values, so the pooling can come first, and `apply` and `measure_gradient` then take
+/// the pooled input. That spares most trips of a network's largest map through main memory.
 class BatchNormKernel {
  public:
   /// `batches_seen` stand behind the running statistics. The number must outlive the kernel.
-  BatchNormKernel(const Site& site, bool relu, const double& batches_seen);
+  /// With `pool`, the site's output is the pooled one.
+  BatchNormKernel(const Site& site, bool relu, std::optional<MaxPool> pool,
+                  const double& batches_seen);
+
+  bool pools() const { return pooling_.has_value(); }
+  void pool(const Chunk& chunk, const float* input, float* pooled) const;
 
   /// Makes `apply` use the running statistics, until the next `conclude`.
   void use_running_statistics();
@@ -51,11 +61,13 @@ class BatchNormKernel {
  private:
   void normalise_by(int channel, double mean, double variance);
 
-  Shape shape_;
+  Shape input_;
+  Shape output_;
   bool relu_;
   const double& batches_seen_;
   Parameter& weight_;
   Parameter& bias_;
+  std::optional<Pooling> pooling_;
   float* running_mean_;
   float* running_variance_;
   ChannelSums sums_;

@@ -23,7 +23,7 @@ class Lookahead {
   void restart() {
     ranges_.clear();
     expected_calls_ = std::max<std::size_t>(std::exchange(calls_, 0), 1);
-    portion_ = 0;
+    floats_per_call_ = 0;
   }
 
   /// Spreads the range evenly over the chunk, supposing that it has as many calls as the last.
@@ -32,15 +32,16 @@ class Lookahead {
     if (std::ranges::any_of(ranges_, [&](auto added) { return added.data() == range.data(); }))
       return;
     ranges_.push_back(range);
-    portion_ =
-        std::min(portion_ + range.size() / expected_calls_ + 1, most_lines_in_flight * line_floats);
+    floats_per_call_ = std::min(floats_per_call_ + range.size() / expected_calls_ + 1,
+                                most_lines_in_flight * line_floats);
   }
 
   void fetch_some() {
     ++calls_;
     if (ranges_.empty()) return;
     std::span<const float>& range = ranges_.back();
-    const std::size_t floats = std::min(round_up<std::size_t>(portion_, line_floats), range.size());
+    const std::size_t floats =
+        std::min(round_up<std::size_t>(floats_per_call_, line_floats), range.size());
     for (std::size_t i = 0; i < floats; i += line_floats) {
       __builtin_prefetch(&range[i], 0, into_second_level_cache);
     }
@@ -52,11 +53,10 @@ class Lookahead {
   std::vector<std::span<const float>> ranges_;
   std::size_t calls_ = 0;
   std::size_t expected_calls_ = 1;
-  std::size_t portion_ = 0;
+  std::size_t floats_per_call_ = 0;
 };
 
-/// What one thread works with. Each lane takes a fixed part of every batch and sums its own
-/// gradients, so results do not depend on how threads are scheduled.
+/// What one thread works with.
 struct alignas(128) Lane {
   int index = 0;
   /// For a kernel's use within one call.
@@ -82,6 +82,8 @@ struct Chunk {
   std::span<Lane> team;
   int first = 0;
   int count = 0;
+  /// Which sums and gradients to add to. A team may use as many from here on as it has lanes.
+  int portion = 0;
 
   Lane& lane() const { return team.front(); }
 };

@@ -9,9 +9,6 @@
 namespace cosen::cpu {
 namespace {
 
-/// Output pixels in a chunk: enough to pay for reading the weights and adding up their gradient.
-constexpr std::size_t chunk_pixels = 512;
-
 /// A primitive with the memory objects that it runs on, so that a call only has to set pointers.
 class Pass {
  public:
@@ -55,9 +52,7 @@ class GeneralConvolution final : public Kernel {
     weight_ = &site.parameters.weight(dimensions(), describe_forward(chunk_size()).weights_desc());
   }
 
-  int chunk_size() const override {
-    return static_cast<int>(divide_up(chunk_pixels, output_.pixels()));
-  }
+  int chunk_size() const override { return images_in_a_chunk(output_); }
 
   void forward(const Chunk& chunk, const float* input, float* output) override {
     std::optional<Pass>& pass = passes_for(chunk).forward;
@@ -110,7 +105,7 @@ class GeneralConvolution final : public Kernel {
       reorder(layout, gradient, weight_->layout, gradient + room);
       gradient += room;
     }
-    add_scaled(gradient, 1, size, weight_->gradient(chunk.lane().index));
+    add_scaled(gradient, 1, size, weight_->gradient(chunk.portion));
   }
 
   Dimensions dimensions() const {

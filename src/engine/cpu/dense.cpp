@@ -1,21 +1,13 @@
-/// Fully connected layers, as oneDNN's matrix products.
+/// Fully connected layers. Those that learn use oneDNN's matrix products. The others give a row the
+/// same outputs in any batch, as scikit-learn requires of a classifier.
 #include "engine/cpu/kernel.h"
+#include "engine/cpu/vector_math.h"
 
 namespace cosen::cpu {
 namespace {
 
 /// Rows in a product: enough to pay for reading the weights.
 constexpr int chunk_images = 64;
-
-/// `c = a b + keep * c` for packed row-major matrices, each operand as it is ('N') or transposed
-/// ('T').
-void multiply(char a_form, char b_form, dnnl_dim_t rows, dnnl_dim_t columns, dnnl_dim_t depth,
-              const float* a, const float* b, float keep, float* c) {
-  dnnl::error::wrap_c_api(
-      dnnl_sgemm(a_form, b_form, rows, columns, depth, 1, a, a_form == 'N' ? depth : rows, b,
-                 b_form == 'N' ? columns : depth, keep, c, columns),
-      "a dense layer's product failed");
-}
 
 class DenseKernel final : public Kernel {
  public:
@@ -29,13 +21,28 @@ class DenseKernel final : public Kernel {
   int chunk_size() const override { return chunk_images; }
 
   void forward(const Chunk& chunk, const float* input, float* output) override {
-    multiply('N', 'T', chunk.count, outputs_, inputs_, input, weight_->values.data(), 0, output);
+    const float* weights = weight_->values.data();
+    if (weight_->learned()) {
+      multiply('N', 'T', chunk.count, outputs_, inputs_, input, weights, 0, output);
+      return;
+    }
+    const DotProducts job{.rows = input,
+                          .weights = weights,
+                          .output = output,
+                          .row_count = static_cast<std::size_t>(chunk.count),
+                          .column_count = static_cast<std::size_t>(outputs_),
+                          .depth = static_cast<std::size_t>(inputs_)};
+    for_lanes(chunk.team, [&](const Lane& lane) {
+      const std::size_t place = &lane - chunk.team.data();
+      dot_products(job, job.column_count * place / chunk.team.size(),
+                   job.column_count * (place + 1) / chunk.team.size());
+    });
   }
 
   void backward(const Chunk& chunk, const float* input, const float* output_gradient,
                 float* input_gradient) override {
     multiply('T', 'N', outputs_, inputs_, chunk.count, output_gradient, input, 1,
-             weight_->gradient(chunk.lane().index));
+             weight_->gradient(chunk.portion));
     if (!input_gradient) return;
     multiply('N', 'N', chunk.count, inputs_, outputs_, output_gradient, weight_->values.data(), 0,
              input_gradient);

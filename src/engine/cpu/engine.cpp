@@ -16,20 +16,26 @@ namespace {
 using cpu::Chunk;
 using cpu::Program;
 
+std::unique_ptr<cpu::Kernel> fastest_convolution(const Convolution& convolution,
+                                                 const cpu::Site& site) {
+  if (cpu::winograd_wins(convolution, site.input)) return make_winograd(site);
+  if (patch_product_wins(convolution, site)) return make_patch_product(convolution, site);
+  return make_convolution(convolution, site);
+}
+
 cpu::LayerKernels choose_kernels(const Layer& layer, const cpu::Site& site,
-                                 const double& batches_seen, const std::uint64_t& dropout_key) {
+                                 std::optional<MaxPool> taken_over, const double& batches_seen,
+                                 const std::uint64_t& dropout_key) {
   using Kernels = cpu::LayerKernels;
   const auto plain = [&](std::unique_ptr<cpu::Kernel> kernel, bool bias = false) {
     return Kernels{.main = std::move(kernel), .bias = cpu::BiasKernel(site, bias, layer.relu)};
   };
   return std::visit(
       Match{
-          [&](const Convolution& c) {
-            const bool winograd = cpu::winograd_wins(c, site.input);
-            return plain(winograd ? make_winograd(site) : make_convolution(c, site), c.bias);
-          },
+          [&](const Convolution& c) { return plain(fastest_convolution(c, site), c.bias); },
           [&](const BatchNorm&) {
-            return Kernels{.norm = cpu::BatchNormKernel(site, layer.relu, batches_seen)};
+            return Kernels{.norm =
+                               cpu::BatchNormKernel(site, layer.relu, taken_over, batches_seen)};
           },
           [&](const MaxPool& pool) { return plain(make_max_pool(pool, site)); },
           [&](const AveragePool&) { return plain(make_average_pool(site)); },
@@ -37,6 +43,11 @@ cpu::LayerKernels choose_kernels(const Layer& layer, const cpu::Site& site,
           [&](const Dropout& dropout) { return plain(make_dropout(dropout, site, dropout_key)); },
       },
       layer.operation);
+}
+
+Optimiser::Kind optimiser_for(const Layer& layer, const Optimiser& chosen) {
+  const bool left_to_sgd = chosen.kind == Optimiser::Kind::muon && !muon_serves(layer);
+  return left_to_sgd ? Optimiser::Kind::sgd : chosen.kind;
 }
 
 Program::Work copy_into(Rows& rows) {
@@ -52,6 +63,12 @@ struct Training {
 };
 
 }  // namespace
+
+bool muon_serves(const Layer& layer) {
+  // A convolution has no bias only where batch norm follows it.
+  const auto* convolution = std::get_if<Convolution>(&layer.operation);
+  return convolution != nullptr && !convolution->bias;
+}
 
 struct Engine::State {
   Network network;
@@ -86,11 +103,12 @@ struct Engine::State {
       const cpu::LayerParameters own{parameters,
                                      weights,
                                      layer.name,
-                                     learns(index) ? lanes : 0,
+                                     learns(index) ? cpu::most_portions(lanes) : 0,
                                      index == network.last(),
-                                     learning.value_or(Learning{}).optimiser.kind};
-      kernels.push_back(choose_kernels(layer, {shapes[layer.input], shapes[index], lanes, own},
-                                       batches_seen, dropout_key));
+                                     optimiser_for(layer, learning.value_or(Learning{}).optimiser)};
+      const std::optional<MaxPool> pool = cpu::pool_to_take_over(network, index);
+      const cpu::Site site{shapes[layer.input], shapes[pool ? index + 1 : index], lanes, own};
+      kernels.push_back(choose_kernels(layer, site, pool, batches_seen, dropout_key));
       first_parameters.push_back(parameters.size());
     }
   }
@@ -148,6 +166,15 @@ struct Engine::State {
       }
       peers.start_sum(values);
     }
+  }
+
+  /// Frees the feature maps if the weights are large. Beside small ones, taking the maps' memory
+  /// anew would cost more time than the copy.
+  void make_way_for_a_copy() {
+    constexpr std::size_t maps_to_weights = 20;
+    std::size_t weights = 0;
+    for (const cpu::Parameter& each : parameters) weights += each.values.size();
+    if (maps_to_weights * weights > workspace.shared.size()) workspace.shared = {};
   }
 
   /// Returns the number of samples.
@@ -217,18 +244,15 @@ void Engine::update(float learning_rate) {
   optimise(state_->parameters, learning.optimiser, learning_rate, ++state_->steps);
 }
 
-Weights Engine::weights() const { return export_values(state_->parameters); }
+Weights Engine::weights() const {
+  state_->make_way_for_a_copy();
+  return export_values(state_->parameters);
+}
 
 Weights Engine::gradients() const { return export_gradients(state_->parameters); }
 
 Snapshot Engine::snapshot() const {
-  // The feature maps make way for a large copy. Beside a small one, taking their memory anew would
-  // cost more time than the copy.
-  constexpr std::size_t maps_to_weights = 20;
-  std::size_t weights = 0;
-  for (const cpu::Parameter& each : state_->parameters) weights += each.values.size();
-  cpu::Buffer& maps = state_->workspace.shared;
-  if (maps_to_weights * weights > maps.size()) maps = {};
+  state_->make_way_for_a_copy();
   return {export_state(state_->parameters), state_->steps};
 }
 
@@ -240,14 +264,19 @@ void Engine::restore(const Snapshot& snapshot) {
   }
 }
 
-std::size_t Engine::training_bytes(int batch_size) const {
+std::size_t Engine::training_bytes(int batch_size, int inferred) const {
   State& state = *state_;
-  std::size_t floats = state.training_for(batch_size).program.floats_for(state.lanes, batch_size);
+  // Steps and inference take turns in the same memory for their maps.
+  std::size_t floats =
+      std::max(state.training_for(batch_size).program.floats_for(state.lanes, batch_size),
+               inference_bytes(inferred) / sizeof(float));
   for (int layer = 0; layer <= state.network.last(); ++layer) {
-    // A lane has a gradient of its own only where it gets half a chunk of images or more.
+    // Tails have gradients of their own, and so has a lane that gets half a chunk or more.
     const auto& kernel = state.kernels[layer].main;
     const int chunk = std::max(kernel ? kernel->chunk_size() : 0, 1);
-    const int gradients = std::clamp(2 * batch_size / chunk, 1, state.lanes);
+    const int gradients = cpu::Portions(batch_size, state.lanes, chunk).has_tails()
+                              ? cpu::most_portions(state.lanes)
+                              : std::clamp(2 * batch_size / chunk, 1, state.lanes);
     for (const cpu::Parameter& each : state.parameters_of(layer)) {
       // The backward pass keeps a second copy of learned weights, in a layout of its own.
       floats += each.values.size() * (each.learned() ? 2 + gradients : 1) +

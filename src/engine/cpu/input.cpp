@@ -14,7 +14,7 @@ struct Tones {
   Tones(const Network& network, const Augmentation& augmentation) {
     for (int c = 0; c < 3; ++c) {
       scale[c] = augmentation.gain[c] / 255 / network.deviation[c];
-      shift[c] = (augmentation.offset - network.mean[c]) / network.deviation[c];
+      shift[c] = -network.mean[c] / network.deviation[c];
     }
   }
 };
@@ -94,11 +94,32 @@ void write_image(const Network& network, Shape from, const std::uint8_t* pixels,
   }
 }
 
+/// A grey image gets the first offset in every channel, and so stays grey.
+void recolour(const Network& network, const Recolouring& change, bool grey, float* input) {
+  // A row for each channel.
+  auto image = Eigen::ArrayXXf::Map(input, network.input.channels, network.input.pixels());
+  Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor> planes = image;
+  for (Eigen::Index c = 0; c < planes.rows(); ++c) {
+    planes.row(c) = planes.row(c) * network.deviation[c] + network.mean[c];
+  }
+  const Eigen::Array<float, 1, Eigen::Dynamic> levels = planes.colwise().mean();
+  const float mean = levels.mean();
+  for (Eigen::Index c = 0; c < planes.rows(); ++c) {
+    auto plane = planes.row(c);
+    plane = levels + change.saturation * (plane - levels);
+    plane = (mean + change.contrast * (plane - mean) + change.offset[grey ? 0 : c]).max(0).min(1);
+    if (change.invert_above < 1) plane = (plane > change.invert_above).select(1 - plane, plane);
+    image.row(c) = (plane - network.mean[c]) / network.deviation[c];
+  }
+}
+
 void write_image(const Network& network, const ImageBatch& batch, std::size_t index,
                  float* output) {
   const auto write = network.input.channels == 1 ? write_image<1> : write_image<3>;
-  write(network, batch.shape, batch.images[index],
-        batch.augmentations.empty() ? Augmentation{} : batch.augmentations[index], output);
+  const Augmentation change =
+      batch.augmentations.empty() ? Augmentation{} : batch.augmentations[index];
+  write(network, batch.shape, batch.images[index], change, output);
+  if (change.recolouring) recolour(network, *change.recolouring, batch.shape.channels == 1, output);
 }
 
 void overlay(const Mix& mix, Shape shape, const float* upper, float* lower) {

@@ -19,7 +19,7 @@ class Kernel {
 
   virtual void forward(const Chunk& chunk, const float* input, float* output) = 0;
 
-  /// Adds to the team's gradients of the weights, and writes `input_gradient` unless it is null.
+  /// Adds to the chunk's gradients of the weights, and writes `input_gradient` unless it is null.
   virtual void backward(const Chunk& chunk, const float* input, const float* output_gradient,
                         float* input_gradient) = 0;
 };
@@ -32,10 +32,19 @@ struct Site {
   LayerParameters parameters;
 };
 
+/// Enough to pay for reading a convolution's weights and adding up their gradient.
+inline int images_in_a_chunk(Shape output) {
+  constexpr std::size_t pixels = 512;
+  return static_cast<int>(divide_up(pixels, output.pixels()));
+}
+
 /// Whether `make_winograd` can run this convolution, and faster than `make_convolution`.
 bool winograd_wins(const Convolution& convolution, Shape input);
+/// Whether `make_patch_product` is faster than `make_convolution`.
+bool patch_product_wins(const Convolution& convolution, const Site& site);
 
 std::unique_ptr<Kernel> make_winograd(const Site& site);
+std::unique_ptr<Kernel> make_patch_product(const Convolution& convolution, const Site& site);
 std::unique_ptr<Kernel> make_convolution(const Convolution& convolution, const Site& site);
 std::unique_ptr<Kernel> make_dense(const Site& site);
 std::unique_ptr<Kernel> make_max_pool(const MaxPool& pool, const Site& site);

@@ -38,6 +38,16 @@ inline void reorder(const Layout& from, const float* source, const Layout& to, f
   dnnl::reorder(in, out).execute(onednn_stream(), in, out);
 }
 
+/// `c = a b + keep * c` for packed row-major matrices, each operand as it is ('N') or transposed
+/// ('T').
+inline void multiply(char a_form, char b_form, dnnl_dim_t rows, dnnl_dim_t columns,
+                     dnnl_dim_t depth, const float* a, const float* b, float keep, float* c) {
+  dnnl::error::wrap_c_api(
+      dnnl_sgemm(a_form, b_form, rows, columns, depth, 1, a, a_form == 'N' ? depth : rows, b,
+                 b_form == 'N' ? columns : depth, keep, c, columns),
+      "a matrix product failed");
+}
+
 /// Describes a convolution pass whose scratch space the caller provides, so that threads can run
 /// it side by side. `hint` is the forward pass's description, for the backward passes.
 template <typename Pass, typename... Arguments, typename... Hint>

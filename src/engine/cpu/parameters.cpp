@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/fail.h"
 #include "core/parallel.h"
 #include "engine/cpu/flush_denormals.h"
+#include "engine/cpu/muon.h"
 #include "engine/cpu/vector_math.h"
 
 namespace cosen::cpu {
@@ -21,13 +23,14 @@ Parameter& add(const LayerParameters& to, const std::string& part, const Layout&
   const std::size_t size = floats_in(layout);
   Parameter& parameter = to.all.emplace_back(name, tensor.dimensions, plain, layout, Buffer(size));
   reorder(plain, tensor.values.data(), layout, parameter.values.data());
-  if (learned && to.learning_lanes > 0) {
-    parameter.gradients.resize(to.learning_lanes);
+  if (learned && to.portions > 0) {
+    parameter.gradients.resize(to.portions);
     parameter.gradients.front() = Buffer(size);
     parameter.first_moment = Buffer(size);
     if (to.optimiser == Optimiser::Kind::adamw) parameter.second_moment = Buffer(size);
   }
   parameter.in_head = to.in_head;
+  parameter.optimiser = to.optimiser;
   return parameter;
 }
 
@@ -67,12 +70,14 @@ std::size_t gather_block(Parameter& parameter, std::size_t begin) {
 void update_block_of(Parameter& parameter, std::size_t begin, const Optimiser& optimiser,
                      float learning_rate, std::int64_t step) {
   const std::size_t count = gather_block(parameter, begin);
+  // Muon needs a layer's whole gradient.
+  if (parameter.optimiser == Optimiser::Kind::muon) return;
   float* gradient = parameter.gradient(0) + begin;
   const float rate = learning_rate * (parameter.in_head ? optimiser.head_rate : 1);
   const float decay = parameter.dimensions.size() > 1 ? optimiser.weight_decay : 0;
   float* values = parameter.values.data() + begin;
   float* first_moment = parameter.first_moment.data() + begin;
-  if (optimiser.kind == Optimiser::Kind::sgd) {
+  if (parameter.optimiser == Optimiser::Kind::sgd) {
     sgd_step(gradient, count, rate, decay, values, first_moment);
   } else {
     adamw_step(gradient, count, rate, decay, step, values, first_moment,
@@ -82,6 +87,11 @@ void update_block_of(Parameter& parameter, std::size_t begin, const Optimiser& o
 }
 
 }  // namespace
+
+float* Parameter::gradient(int portion) {
+  if (!gradients[portion].data()) gradients[portion] = Buffer(values.size());
+  return gradients[portion].data();
+}
 
 const float* Parameter::values_in(const Layout& wanted) {
   if (wanted == layout) return values.data();
@@ -147,8 +157,11 @@ void gather_gradients(Parameter& parameter) {
 void optimise(std::deque<Parameter>& parameters, const Optimiser& optimiser, float learning_rate,
               std::int64_t step) {
   std::vector<std::pair<Parameter*, std::size_t>> blocks;
-  for (Parameter& parameter : parameters) {
+  std::vector<Parameter*> turned;
+  // The last layers are the largest, and threads finish together if those come first.
+  for (Parameter& parameter : std::views::reverse(parameters)) {
     if (!parameter.learned()) continue;
+    if (parameter.optimiser == Optimiser::Kind::muon) turned.push_back(&parameter);
     for (std::size_t begin = 0; begin < parameter.values.size(); begin += update_block) {
       blocks.emplace_back(&parameter, begin);
     }
@@ -156,6 +169,11 @@ void optimise(std::deque<Parameter>& parameters, const Optimiser& optimiser, flo
   parallel_for(blocks.size(), [&](std::size_t index) {
     [[maybe_unused]] const FlushDenormals flush;
     update_block_of(*blocks[index].first, blocks[index].second, optimiser, learning_rate, step);
+  });
+  parallel_for(turned.size(), [&](std::size_t index) {
+    const ThreadLimit no_threads_within_products(1);
+    [[maybe_unused]] const FlushDenormals flush;
+    muon_step(*turned[index], Optimiser::turn_rate * learning_rate);
   });
   for (const Parameter& parameter : parameters) {
     if (parameter.learned()) refresh_copies(parameter);

@@ -20,18 +20,19 @@ struct Parameter {
   Layout plain;
   Layout layout;
   Buffer values;
-  /// One for each lane, or none if it is not learned. Those that no lane has used are empty.
+  /// One for each portion of a batch, or none if it is not learned. Those never used are empty.
   std::vector<Buffer> gradients;
   /// The optimiser's running means of the gradient and of its square.
   Buffer first_moment;
   Buffer second_moment;
   bool in_head = false;
+  Optimiser::Kind optimiser{};
   /// The values again, for passes that want another layout.
   std::deque<std::pair<Layout, Buffer>> copies;
   std::mutex copies_lock;
 
   bool learned() const { return !gradients.empty(); }
-  float* gradient(int lane) { return gradients[lane].at_least(values.size()); }
+  float* gradient(int portion);
 
   /// The values in a layout, kept up to date at the same address. Lanes may ask side by side.
   const float* values_in(const Layout& wanted);
@@ -42,8 +43,8 @@ struct LayerParameters {
   std::deque<Parameter>& all;
   const Weights& given;
   std::string layer;
-  /// The number of lanes, or 0 if the layer does not learn.
-  int learning_lanes = 0;
+  /// How many gradients a parameter may need, or 0 if the layer does not learn.
+  int portions = 0;
   bool in_head = false;
   Optimiser::Kind optimiser{};
 
@@ -60,7 +61,7 @@ Weights export_gradients(const std::deque<Parameter>& parameters);
 Weights export_state(const std::deque<Parameter>& parameters);
 void import_state(const Weights& state, std::deque<Parameter>& parameters);
 
-/// Moves the other lanes' gradients into the first lane's.
+/// Moves the other portions' gradients into the first one's.
 void gather_gradients(Parameter& parameter);
 
 /// Takes the optimiser's step number `step`, counted from 1, and clears the gradients.

@@ -17,6 +17,10 @@ struct LayerKernels {
   std::optional<BiasKernel> bias;
 };
 
+/// The pooling that follows a batch norm, if no other layer reads that norm. The norm then gives
+/// the pooled output, which the pooling layer only passes on.
+std::optional<MaxPool> pool_to_take_over(const Network& network, int layer);
+
 /// For each layer, whether all lanes should work on it together, given a batch's size.
 std::vector<bool> choose_team_layers(std::span<const LayerKernels> kernels, int lanes, int images);
 
@@ -41,15 +45,22 @@ class Planner {
 
  private:
   bool learns(int layer) const { return layer >= first_learning_; }
-  Value new_value(int layer) { return program_.add_value(shapes_[layer].size()); }
+  bool pools(int layer) const;
+  std::size_t floats_of(int layer) const {
+    return shapes_[pools(layer) ? layer + 1 : layer].size();
+  }
+  Value new_value(int layer) { return program_.add_value(floats_of(layer)); }
   std::optional<int> shortcut(int layer) const;
 
+  /// Adds all that comes ahead of applying a batch norm, and returns what it is applied to.
+  Value prepare_norm(int layer, Value input);
   void add_main_step(int layer, std::vector<Value> values, Program::Work work);
-  Value add_layer(int layer);
-  Value add_normalising(int layer);
+  /// `added` is what a batch norm's shortcut brings.
+  Value add_layer(int layer, Value input, Value added);
 
   void add_layer_backward(int layer, Value gradient);
   void add_norm_backward(int layer, Value gradient);
+  bool is_repeated(int layer) const;
   Value recall(int layer);
   void send_gradient(int layer, Value gradient);
 
@@ -60,6 +71,8 @@ class Planner {
   std::vector<bool> team_layers_;
   Program& program_;
   std::vector<Value> outputs_;
+  /// By layer, the pooled input of a batch norm that pools.
+  std::vector<Value> pooled_;
   /// For the backward pass, by layer: the output if it has been computed again, and its gradient.
   std::vector<Value> recalled_;
   std::vector<Value> gradients_;

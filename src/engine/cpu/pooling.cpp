@@ -8,27 +8,20 @@ namespace {
 
 class MaxPoolKernel final : public Kernel {
  public:
-  MaxPoolKernel(const MaxPool& pool, const Site& site)
-      : pool_(pool), in_(site.input), out_(site.output) {}
+  MaxPoolKernel(const MaxPool& pool, const Site& site) : pooling_{pool, site.input, site.output} {}
 
   void forward(const Chunk& chunk, const float* input, float* output) override {
-    for (int i = 0; i < chunk.count; ++i) {
-      max_pool(pool_, in_, out_, input + i * in_.size(), output + i * out_.size());
-    }
+    max_pool(pooling_, chunk.count, input, output);
   }
 
   void backward(const Chunk& chunk, const float* input, const float* output_gradient,
                 float* input_gradient) override {
-    for (int i = 0; input_gradient && i < chunk.count; ++i) {
-      max_pool_backward(pool_, in_, out_, input + i * in_.size(), output_gradient + i * out_.size(),
-                        input_gradient + i * in_.size());
-    }
+    if (!input_gradient) return;
+    max_pool_backward(pooling_, chunk.count, input, output_gradient, input_gradient);
   }
 
  private:
-  MaxPool pool_;
-  Shape in_;
-  Shape out_;
+  Pooling pooling_;
 };
 
 class AveragePoolKernel final : public Kernel {

@@ -140,11 +140,11 @@ void Program::run_chunk(const Stage& stage, const Chunk& chunk, float* shared) c
   }
 }
 
-void Program::run_lane(const Stage& stage, const Chunk& part, float* shared) const {
+void Program::run_portion(const Stage& stage, Lane& lane, Portion portion, float* shared) const {
   const int size = std::max(stage.chunk_size, 1);
-  const int end = part.first + part.count;
-  Lookahead& lookahead = part.lane().lookahead;
-  for (int first = part.first; first < end; first += size) {
+  const int end = portion.first + portion.count;
+  Lookahead& lookahead = lane.lookahead;
+  for (int first = portion.first; first < end; first += size) {
     const int next = first + size;
     lookahead.restart();
     for (const Value value : stage.values) {
@@ -153,8 +153,18 @@ void Program::run_lane(const Stage& stage, const Chunk& part, float* shared) con
       lookahead.add({shared + placement_.offsets[value] + floats * next,
                      floats * std::min(size, end - next)});
     }
-    run_chunk(stage, {part.team, first, std::min(size, end - first)}, shared);
+    run_chunk(stage, {{&lane, 1}, first, std::min(size, end - first), portion.index}, shared);
   }
+}
+
+void Program::run_lanes(const Stage& stage, std::span<Lane> lanes, int images,
+                        float* shared) const {
+  Portions portions(images, static_cast<int>(lanes.size()), std::max(stage.chunk_size, 1));
+  for_lanes(lanes.first(portions.lanes()), [&](Lane& lane) {
+    run_portion(stage, lane, portions.head(lane.index), shared);
+    while (const auto tail = portions.take_tail(lane.index))
+      run_portion(stage, lane, *tail, shared);
+  });
 }
 
 void Program::run(Workspace& workspace, int images, std::size_t begin, std::size_t end) {
@@ -162,16 +172,12 @@ void Program::run(Workspace& workspace, int images, std::size_t begin, std::size
   if (images > placement_.images) placement_ = place(images);
   float* shared = workspace.shared.at_least(placement_.shared_floats);
   const std::span<Lane> lanes = workspace.lanes;
-  const int part = divide_up(images, static_cast<int>(lanes.size()));
   const ThreadLimit one_for_each_lane(static_cast<int>(lanes.size()));
   for (const Stage& stage : std::span(stages_).subspan(begin, end - begin)) {
     if (stage.for_team) {
       run_chunk(stage, {lanes, 0, images}, shared);
     } else if (!stage.steps.empty()) {
-      for_lanes(lanes.first(divide_up(images, part)), [&](Lane& lane) {
-        const int first = lane.index * part;
-        run_lane(stage, {{&lane, 1}, first, std::min(part, images - first)}, shared);
-      });
+      run_lanes(stage, lanes, images, shared);
     }
     if (stage.then) stage.then(images);
   }

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "engine/cpu/chunk.h"
+#include "engine/cpu/portions.h"
 
 namespace cosen::cpu {
 
@@ -91,7 +92,8 @@ class Program {
 
   Placement place(int images) const;
   void run_chunk(const Stage& stage, const Chunk& chunk, float* shared) const;
-  void run_lane(const Stage& stage, const Chunk& part, float* shared) const;
+  void run_portion(const Stage& stage, Lane& lane, Portion portion, float* shared) const;
+  void run_lanes(const Stage& stage, std::span<Lane> lanes, int images, float* shared) const;
 
   std::vector<Stage> stages_{1};
   std::vector<Storage> values_;

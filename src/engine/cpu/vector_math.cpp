@@ -103,58 +103,120 @@ HWY_FLATTEN void sum_channels(Centred a, Centred b, Extent extent, double* sums,
 struct Window {
   int top, bottom, left, right;
   Shape map;
+  /// The offset of a channel in the image's first pixel.
+  std::size_t origin = 0;
 
   /// Calls `visit` with the offset of each.
   template <typename Visit>
   HWY_INLINE void for_pixels(const Visit& visit) const {
     for (int y = top; y < bottom; ++y) {
-      for (int x = left; x < right; ++x) visit((y * map.width + x) * map.channels);
+      for (int x = left; x < right; ++x) visit(origin + (y * map.width + x) * map.channels);
     }
   }
 
+  /// The maximum or, where `flip` has its sign bit set, the minimum.
   template <typename Tag>
-  HWY_INLINE auto maximum(Tag d, const float* input) const {
+  HWY_INLINE auto extreme(Tag d, const float* input, hn::Vec<Tag> flip) const {
     auto largest = Set(d, std::numeric_limits<float>::lowest());
-    for_pixels([&](int at) HWY_ATTR { largest = Max(largest, LoadU(d, input + at)); });
-    return largest;
+    for_pixels([&](std::size_t at)
+                   HWY_ATTR { largest = Max(largest, Xor(LoadU(d, input + at), flip)); });
+    return Xor(largest, flip);
   }
 };
 
-/// Calls `body(tag, window, channel, output offset)` for each vector of the output.
+/// Calls `body(tag, window, its extreme, output offset)` for each vector of one image's output.
 template <typename Body>
-HWY_INLINE void for_windows(MaxPool pool, Shape in, Shape out, const Body& body) {
-  for (int y = 0; y < out.height; ++y) {
-    for (int x = 0; x < out.width; ++x) {
+HWY_INLINE void for_windows(Pooling pooling, int image, const float* input, const Body& body) {
+  const MaxPool pool = pooling.windows;
+  const Shape in = pooling.in;
+  std::size_t at = image * pooling.out.size();
+  for (int y = 0; y < pooling.out.height; ++y) {
+    for (int x = 0; x < pooling.out.width; ++x, at += in.channels) {
       const int top = y * pool.stride - pool.padding;
       const int left = x * pool.stride - pool.padding;
-      const Window window{std::max(top, 0), std::min(top + pool.kernel, in.height),
-                          std::max(left, 0), std::min(left + pool.kernel, in.width), in};
+      Window window{std::max(top, 0), std::min(top + pool.kernel, in.height), std::max(left, 0),
+                    std::min(left + pool.kernel, in.width), in};
       for_vectors(in.channels, [&](auto d, std::size_t c) HWY_ATTR {
-        body(d, window, c, (y * out.width + x) * out.channels + c);
+        window.origin = image * in.size() + c;
+        const auto flip = pooling.signs ? And(LoadU(d, pooling.signs + c), SignBit(d)) : Zero(d);
+        body(d, window, window.extreme(d, input, flip), at + c);
       });
     }
   }
 }
 
-void max_pool(MaxPool pool, Shape in, Shape out, const float* input, float* output) {
-  for_windows(pool, in, out, [=](auto d, Window window, std::size_t c, std::size_t at) HWY_ATTR {
-    StoreU(window.maximum(d, input + c), d, output + at);
-  });
+HWY_FLATTEN void max_pool(Pooling pooling, int images, const float* input, float* output) {
+  for (int image = 0; image < images; ++image) {
+    for_windows(pooling, image, input,
+                [=](auto d, Window /*window*/, auto extreme, std::size_t at)
+                    HWY_ATTR { StoreU(extreme, d, output + at); });
+  }
 }
 
-void max_pool_backward(MaxPool pool, Shape in, Shape out, const float* input,
-                       const float* output_gradient, float* input_gradient) {
-  std::fill_n(input_gradient, in.size(), 0);
-  for_windows(pool, in, out, [=](auto d, Window window, std::size_t c, std::size_t at) HWY_ATTR {
-    const auto largest = window.maximum(d, input + c);
+HWY_FLATTEN void max_pool_backward(Pooling pooling, int images, const float* input,
+                                   const float* output_gradient, float* input_gradient) {
+  const auto pass_on = [=](auto d, Window window, auto extreme, std::size_t at) HWY_ATTR {
     auto unclaimed = LoadU(d, output_gradient + at);
-    window.for_pixels([&](int pixel) HWY_ATTR {
-      const auto claims = Eq(LoadU(d, input + pixel + c), largest);
-      float* target = input_gradient + pixel + c;
+    window.for_pixels([&](std::size_t pixel) HWY_ATTR {
+      const auto claims = Eq(LoadU(d, input + pixel), extreme);
+      float* target = input_gradient + pixel;
       StoreU(Add(LoadU(d, target), IfThenElseZero(claims, unclaimed)), d, target);
       unclaimed = IfThenZeroElse(claims, unclaimed);
     });
-  });
+  };
+  for (int image = 0; image < images; ++image) {
+    std::fill_n(input_gradient + image * pooling.in.size(), pooling.in.size(), 0);
+    for_windows(pooling, image, input, pass_on);
+  }
+}
+
+/// Nine sums and their six operands fit the registers of AVX2.
+constexpr std::size_t tile_side = 3;
+using TileRows = std::array<const float*, tile_side>;
+using TileSums = std::array<float, tile_side * tile_side>;
+
+/// Adds the products of the floats from `begin` to `end`, which must be whole vectors.
+template <typename Tag>
+HWY_INLINE void add_tile(Tag d, const TileRows& rows, const TileRows& weights, std::size_t begin,
+                         std::size_t end, TileSums& totals) {
+  std::array<hn::Vec<Tag>, tile_side * tile_side> sums;
+  sums.fill(Zero(d));
+  for (std::size_t i = begin; i < end; i += Lanes(d)) {
+#pragma GCC unroll 9
+    for (std::size_t cell = 0; cell < sums.size(); ++cell) {
+      sums[cell] = MulAdd(LoadU(d, rows[cell / tile_side] + i),
+                          LoadU(d, weights[cell % tile_side] + i), sums[cell]);
+    }
+  }
+#pragma GCC unroll 9
+  for (std::size_t cell = 0; cell < sums.size(); ++cell) {
+    totals[cell] += GetLane(SumOfLanes(d, sums[cell]));
+  }
+}
+
+HWY_FLATTEN void dot_products(DotProducts job, std::size_t begin, std::size_t end) {
+  const hn::ScalableTag<float> whole;
+  const std::size_t in_vectors = job.depth - job.depth % Lanes(whole);
+  for (std::size_t left = begin; left < end; left += tile_side) {
+    for (std::size_t top = 0; top < job.row_count; top += tile_side) {
+      // A tile that overhangs repeats the last row or column.
+      const auto row = [&](std::size_t i) { return std::min(top + i, job.row_count - 1); };
+      const auto column = [&](std::size_t i) { return std::min(left + i, end - 1); };
+      TileRows rows{};
+      TileRows weights{};
+      for (std::size_t i = 0; i < tile_side; ++i) {
+        rows[i] = job.rows + row(i) * job.depth;
+        weights[i] = job.weights + column(i) * job.depth;
+      }
+      TileSums totals{};
+      add_tile(whole, rows, weights, 0, in_vectors, totals);
+      add_tile(hn::CappedTag<float, 1>(), rows, weights, in_vectors, job.depth, totals);
+      for (std::size_t cell = 0; cell < totals.size(); ++cell) {
+        job.output[row(cell / tile_side) * job.column_count + column(cell % tile_side)] =
+            totals[cell];
+      }
+    }
+  }
 }
 
 void sgd_step(const float* gradient, std::size_t count, float rate, float decay, float* weights,
@@ -220,14 +282,19 @@ void sum_channels(Centred a, Centred b, Extent extent, double* sums, double* pro
 }
 
 HWY_EXPORT(max_pool);
-void max_pool(const MaxPool& pool, Shape in, Shape out, const float* input, float* output) {
-  HWY_DYNAMIC_DISPATCH(max_pool)(pool, in, out, input, output);
+void max_pool(const Pooling& pooling, int images, const float* input, float* output) {
+  HWY_DYNAMIC_DISPATCH(max_pool)(pooling, images, input, output);
 }
 
 HWY_EXPORT(max_pool_backward);
-void max_pool_backward(const MaxPool& pool, Shape in, Shape out, const float* input,
+void max_pool_backward(const Pooling& pooling, int images, const float* input,
                        const float* output_gradient, float* input_gradient) {
-  HWY_DYNAMIC_DISPATCH(max_pool_backward)(pool, in, out, input, output_gradient, input_gradient);
+  HWY_DYNAMIC_DISPATCH(max_pool_backward)(pooling, images, input, output_gradient, input_gradient);
+}
+
+HWY_EXPORT(dot_products);
+void dot_products(const DotProducts& job, std::size_t begin, std::size_t end) {
+  HWY_DYNAMIC_DISPATCH(dot_products)(job, begin, end);
 }
 
 HWY_EXPORT(sgd_step);

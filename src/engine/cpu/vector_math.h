@@ -47,10 +47,33 @@ struct Centred {
 /// Adds each channel's sum of `a` to `sums`, and its sum of `a * b` to `products`.
 void sum_channels(Centred a, Centred b, Extent extent, double* sums, double* products);
 
-/// One image. The gradient goes to the first of equal maxima, as in PyTorch.
-void max_pool(const MaxPool& pool, Shape in, Shape out, const float* input, float* output);
-void max_pool_backward(const MaxPool& pool, Shape in, Shape out, const float* input,
+/// Max pooling from maps of one shape to maps of another.
+struct Pooling {
+  MaxPool windows;
+  Shape in;
+  Shape out;
+  /// If given, a channel whose number here is negative takes its minima instead.
+  const float* signs = nullptr;
+};
+
+/// The gradient goes to the first of equal maxima, as in PyTorch.
+void max_pool(const Pooling& pooling, int images, const float* input, float* output);
+void max_pool_backward(const Pooling& pooling, int images, const float* input,
                        const float* output_gradient, float* input_gradient);
+
+/// `output[row][column] = rows[row] . weights[column]`, for rows of `depth` floats.
+struct DotProducts {
+  const float* rows = nullptr;
+  const float* weights = nullptr;
+  float* output = nullptr;
+  std::size_t row_count = 0;
+  std::size_t column_count = 0;
+  std::size_t depth = 0;
+};
+
+/// Computes the columns from `begin` to `end`. Unlike a library's matrix product, it sums every
+/// entry in the same order, so no row's rounding depends on its place or on the number of rows.
+void dot_products(const DotProducts& job, std::size_t begin, std::size_t end);
 
 void sgd_step(const float* gradient, std::size_t count, float rate, float decay, float* weights,
               float* velocity);

@@ -142,7 +142,7 @@ class Winograd final : public Kernel {
 
   void backward(const Chunk& chunk, const float* input, const float* output_gradient,
                 float* input_gradient) override {
-    const auto gradient = [&](int row) { return weight_.gradient(chunk.team[row].index); };
+    const auto gradient = [&](int row) { return weight_.gradient(chunk.portion + row); };
     // A gradient is made on first use, which the lanes of a row must not race for.
     for (int row = 0; row < grid_for(chunk).rows; ++row) gradient(row);
     const float* filters = input_gradient ? weight_.values_in(transposed_) : nullptr;
