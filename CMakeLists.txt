@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(cosen VERSION 0.1.0 LANGUAGES CXX)
 
 option(COSEN_BUILD_TESTS "Build the tests and the benchmarks' programs" ${PROJECT_IS_TOP_LEVEL})
@@ -6,9 +6,15 @@ option(COSEN_MPI "Let mpirun spread training over several machines" ON)
 option(COSEN_BUILD_PYTHON "Build the Python package, for a Python that has nanobind" OFF)
 option(COSEN_SANITIZE "Build with sanitizers, and build the fuzzers. Needs Clang" OFF)
 
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "cosen needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is version "
+                      "${CMAKE_CXX_COMPILER_VERSION}. See docs/install.md.")
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)

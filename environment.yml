@@ -3,8 +3,8 @@ name: cosen
 channels: [conda-forge, nodefaults]
 dependencies:
   - binutils
-  - cxx-compiler
-  - cmake
+  - gxx>=16
+  - cmake>=4.4
   - ninja
   - pkg-config
   - cli11

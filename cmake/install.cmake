@@ -7,7 +7,7 @@ get_directory_property(objects DIRECTORY src BUILDSYSTEM_TARGETS)
 list(TRANSFORM objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>")
 add_library(cosen_library SHARED ${objects})
 target_link_libraries(cosen_library PRIVATE cosen_api)
-target_compile_features(cosen_library INTERFACE cxx_std_20)
+target_compile_features(cosen_library INTERFACE cxx_std_23)
 target_link_options(cosen_library PRIVATE
   $<$<PLATFORM_ID:Linux>:LINKER:--version-script=${CMAKE_CURRENT_LIST_DIR}/exports.map>)
 set_target_properties(cosen_library PROPERTIES

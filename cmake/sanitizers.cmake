@@ -3,7 +3,6 @@
 add_compile_options(
   -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all
   -fsanitize-ignorelist=${CMAKE_CURRENT_LIST_DIR}/unsanitized.txt
-  -Wno-deprecated-declarations  # GCC 12's library uses what it deprecates.
   -Wno-pass-failed)  # The checks keep loops from being vectorised.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined)

@@ -1,6 +1,6 @@
 cosen_room(core PUBLIC fmt::fmt Eigen3::Eigen OpenMP::OpenMP_CXX PRIVATE PkgConfig::glib)
 target_include_directories(cosen_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
-target_compile_features(cosen_core PUBLIC cxx_std_20)
+target_compile_features(cosen_core PUBLIC cxx_std_23)
 target_compile_definitions(cosen_core PUBLIC COSEN_VERSION="${PROJECT_VERSION}")
 
 cosen_room(data USES core

@@ -61,8 +61,6 @@ template <typename... Cases>
 struct Match : Cases... {
   using Cases::operator()...;
 };
-template <typename... Cases>
-Match(Cases...) -> Match<Cases...>;
 
 struct Layer {
   /// The prefix of its weights' names, such as "layer1.0.conv1". Pretrained networks use timm's.
