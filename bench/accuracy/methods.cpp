@@ -29,7 +29,7 @@ Runs compare_methods(std::span<Task> tasks, const std::vector<Contender>& rows) 
   };
   std::vector<Figures> table(rows.size());
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    for (std::uint64_t seed = 0; Task & task : tasks) {
+    for (std::uint64_t seed = 0; Task& task : tasks) {
       const Goal goal = make_goal(rows[row].goal, task.classes, task.counts);
       const Metrics metrics = run(task, goal, rows[row].method, seed++);
       table[row].balanced.push_back(metrics.balanced_accuracy.value);

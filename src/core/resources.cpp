@@ -33,7 +33,7 @@ std::vector<fs::path> control_groups(const fs::path& root, const std::string& co
   for (std::string id, controllers, path; std::getline(lines, id, ':') &&
                                           std::getline(lines, controllers, ':') &&
                                           std::getline(lines, path);) {
-    const bool listed = ("," + controllers + ",").find("," + controller + ",") != std::string::npos;
+    const bool listed = ("," + controllers + ",").contains("," + controller + ",");
     if (!listed && !controllers.empty()) continue;
     folders.push_back(root / "sys/fs/cgroup" / (listed ? controller : ""));
     for (const fs::path& name : fs::path(path).relative_path()) {

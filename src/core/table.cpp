@@ -91,7 +91,7 @@ char find_separator(std::string_view text) {
   char best = ',';
   std::size_t longest_run = 0;
   for (const char separator : separators) {
-    if (text.find(separator) == std::string_view::npos) continue;
+    if (!text.contains(separator)) continue;
     std::size_t run = 0;
     for (const TableRow& row : parse(text, separator).rows) {
       run = row.cells.size() > 1 ? run + 1 : 0;
@@ -138,7 +138,7 @@ std::optional<double> read_number(std::string_view text, char mark) {
     if (is_in_thousands(plain, between)) std::erase(plain, between);
   }
   plain += text.substr(whole.size());
-  if (plain.find(other_mark) != std::string::npos) return {};
+  if (plain.contains(other_mark)) return {};
   std::ranges::replace(plain, ',', '.');
 
   double value = 0;
@@ -221,7 +221,7 @@ double parse_number(std::string_view cell, const Table& table, std::string_view 
   if (!with_comma || with_point == with_comma) return *with_point;
   if (table.decimal_mark) return table.decimal_mark == '.' ? *with_point : *with_comma;
   // Where commas part the cells, a point is the decimal mark as a matter of course.
-  if (table.separator == ',' && cell.find('.') != std::string_view::npos) return *with_point;
+  if (table.separator == ',' && cell.contains('.')) return *with_point;
   fail("{}: \"{}\" could be {} or {}. Leave out the thousands separator, or add a fourth decimal.",
        context, cell, *with_point, *with_comma);
 }

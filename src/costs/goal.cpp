@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "core/fail.h"
 #include "core/names.h"
@@ -30,7 +31,7 @@ constexpr std::array<ObjectiveRow, 6> objectives{{
 }};
 
 const ObjectiveRow& row_of(Objective objective) {
-  return objectives.at(static_cast<std::size_t>(objective));
+  return objectives.at(std::to_underlying(objective));
 }
 
 /// Over the classes that were trained.

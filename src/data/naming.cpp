@@ -69,7 +69,7 @@ std::optional<Part> part_named(std::string_view word) {
 
 bool is_image_name(std::string_view name) {
   const std::string extension = lower_case(name.substr(std::min(name.rfind('.'), name.size())));
-  return std::ranges::find(image_extensions, extension) != image_extensions.end();
+  return std::ranges::contains(image_extensions, extension);
 }
 
 std::string name_some(std::span<const std::string> names) {

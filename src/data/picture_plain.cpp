@@ -24,9 +24,7 @@ struct Buffer {
   std::shared_ptr<std::vector<std::uint8_t>> values;
 };
 
-bool mentions(std::string_view bytes, std::string_view marker) {
-  return bytes.find(marker) != std::string_view::npos;
-}
+bool mentions(std::string_view bytes, std::string_view marker) { return bytes.contains(marker); }
 
 std::optional<Picture> open_jpeg(std::string_view bytes, const Preprocessing& wanted) {
   const std::unique_ptr<void, decltype(&tjDestroy)> decoder(tjInitDecompress(), tjDestroy);

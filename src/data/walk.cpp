@@ -21,7 +21,7 @@ constexpr auto litter = std::to_array<std::string_view>(
      "Thumbs.db", "desktop.ini"});
 
 bool is_litter(std::string_view name) {
-  return name.starts_with('.') || std::ranges::find(litter, name) != litter.end();
+  return name.starts_with('.') || std::ranges::contains(litter, name);
 }
 
 void sort(FolderContent& content) {

@@ -179,7 +179,7 @@ Json circumstances_json(const auto& outcome) {
   Json settings = Json::object();
   for (const auto& [name, value] : outcome.provenance.settings) settings[name] = value;
   return {{"goal", outcome.goal},
-          {"source", sources.at(static_cast<std::size_t>(outcome.source))},
+          {"source", sources.at(std::to_underlying(outcome.source))},
           {"findings", outcome.findings},
           {"unreadable", outcome.unreadable},
           {"command", outcome.provenance.command},

@@ -54,7 +54,7 @@ std::string printable(std::string_view text, std::u32string_view spared) {
   std::string shown;
   for (const std::string_view character : characters_of(valid.get())) {
     const char32_t code = code_of(character);
-    if (!is_control(code) || spared.find(code) != std::u32string_view::npos) {
+    if (!is_control(code) || spared.contains(code)) {
       shown += character;
     } else if (code <= 0xff) {
       shown += fmt::format("\\x{:02x}", unsigned{code});

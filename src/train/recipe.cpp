@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "core/names.h"
 
@@ -44,7 +45,7 @@ constexpr std::array<Defaults, 3> defaults{{
     {Optimiser::Kind::sgd, {0.1, 1e-3}, {3e-3, 0.1}, 1, 64, 100'000, 3, 40},
 }};
 
-const Defaults& defaults_for(Start start) { return defaults.at(static_cast<std::size_t>(start)); }
+const Defaults& defaults_for(Start start) { return defaults.at(std::to_underlying(start)); }
 
 /// In the order of `Optimiser::Kind`.
 const std::array<std::string, 3> optimiser_names{"sgd", "adamw", "muon"};
@@ -108,7 +109,7 @@ Optimiser::Kind optimiser_named(const std::string& name) {
 }
 
 std::string name_of(const Optimiser& optimiser) {
-  return optimiser_names.at(static_cast<std::size_t>(optimiser.kind));
+  return optimiser_names.at(std::to_underlying(optimiser.kind));
 }
 
 double learning_rate_at(const Recipe& recipe, double progress) {

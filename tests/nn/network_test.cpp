@@ -13,7 +13,7 @@ namespace {
 std::int64_t learned_numbers(const Network& network) {
   std::int64_t total = 0;
   for (const auto& [name, sizes] : weight_dimensions(network)) {
-    if (name.find("running") != std::string::npos) continue;
+    if (name.contains("running")) continue;
     total += std::reduce(sizes.begin(), sizes.end(), std::int64_t{1}, std::multiplies());
   }
   return total;

@@ -86,7 +86,7 @@ TEST(ResultsPage, StaysUnderFiveMegabytesWithAThousandLongNamesAndLargePictures)
   for (std::string& name : names) name.resize(255, 'x');
   const std::string page = to_html(full_results(names, 6, std::string(40'000, 'x')));
   EXPECT_LT(page.size(), 5'000'000);
-  EXPECT_NE(page.find(names[500]), std::string::npos);
+  EXPECT_TRUE(page.contains(names[500]));
 }
 
 TEST(ResultsPage, GivesNoFigureWhenNothingWasMeasured) {

@@ -7,7 +7,8 @@
 namespace cosen {
 namespace {
 
-/// Two classes that the first of eight features tells apart, far from the origin.
+/// Two classes that four of eight features tell apart, far from the origin. With only one, a head
+/// that learns from 40 samples errs on about every tenth draw.
 class Head : public testing::Test {
  protected:
   Head() {
@@ -16,7 +17,7 @@ class Head : public testing::Test {
     features = Rows::NullaryExpr(features.rows(), 8, [&] { return 100 + noise(random); });
     for (std::size_t i = 0; i < all.size(); ++i) {
       labels.push_back(i % 4 == 0 ? 1 : 0);
-      features(i, 0) += 10.0F * labels.back();
+      features.row(i).head(4).array() += 10.0F * labels.back();
     }
     std::iota(all.begin(), all.end(), 0);
   }

@@ -63,7 +63,7 @@ struct Page {
   std::string html;
 
   void fill(std::string_view text, const Scope& scope) {
-    while (text.find("{{") != std::string_view::npos) {
+    while (text.contains("{{")) {
       html += take_until(text, "{{");
       const std::string_view tag = take_until(text, "}}");
       if (tag.starts_with("> ")) {
