@@ -7,8 +7,5 @@ add_compile_options(
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(-fsanitize=address,undefined)
 
-# Most of a file's time goes into the libraries' templates, so each folder is compiled as one file.
-# Two files of a folder therefore cannot give one name to different private things.
-set(CMAKE_UNITY_BUILD ON)
+# Whole folders at a time: this build is seldom made again after a small change.
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
-add_compile_options(-Wno-shadow)

@@ -86,7 +86,7 @@ Comparison compare(const Data& data, const CompareOptions& options, const Monito
                         .findings = task.inspection.findings,
                         .unreadable = static_cast<int>(task.inspection.unreadable.size()),
                         .provenance = provenance_of(task, options)};
-  std::iota(comparison.seeds.begin(), comparison.seeds.end(), options.seed);
+  std::ranges::iota(comparison.seeds, options.seed);
   for (const std::string& name : options.methods) {
     comparison.methods.push_back(
         {.name = name, .recall = std::vector<double>(task.classes.size())});

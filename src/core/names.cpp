@@ -18,7 +18,7 @@ bool same_letter(unsigned char a, unsigned char b) { return std::tolower(a) == s
 /// Levenshtein's distance, blind to letter case.
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (const char letter : from) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {

@@ -35,7 +35,7 @@ void Method::update_costs(const Evidence& /*evidence*/, double /*progress*/) {}
 
 Indices Method::draw_epoch(std::span<const ClassId> labels, Random& random) const {
   Indices order(labels.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::shuffle(order, random);
   return order;
 }

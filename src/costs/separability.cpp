@@ -71,7 +71,7 @@ std::vector<Indices> nearest_neighbours(const Rows& points, std::size_t neighbou
   distances.diagonal().setConstant(std::numeric_limits<float>::infinity());
   const std::size_t count = std::clamp<std::size_t>(points.rows() - 1, 1, neighbours);
   Indices order(points.rows());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::vector<Indices> nearest(points.rows(), Indices(count));
   for (Eigen::Index i = 0; i < points.rows(); ++i) {
     std::ranges::partial_sort_copy(order, nearest[i], [&](std::size_t a, std::size_t b) {

@@ -91,7 +91,7 @@ void stop_leaks(Dataset& data) {
   const auto part_of = [&](std::size_t image) { return given[image]; };
   // The most closely guarded member of each group, and copy of each image.
   Indices of_group(given.size());
-  std::iota(of_group.begin(), of_group.end(), 0);
+  std::ranges::iota(of_group, 0);
   Indices of_copies = of_group;
   for (std::size_t image = 0; image < given.size(); ++image) {
     std::size_t& guarded = of_group[data.groups[image]];

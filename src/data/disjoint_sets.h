@@ -10,9 +10,7 @@ namespace cosen {
 /// Sets that can be joined, each named by its first member.
 class DisjointSets {
  public:
-  explicit DisjointSets(std::size_t size) : parents_(size) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
+  explicit DisjointSets(std::size_t size) : parents_(size) { std::ranges::iota(parents_, 0); }
 
   std::size_t first_of(std::size_t member) {
     while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];

@@ -85,7 +85,7 @@ std::vector<Indices> nearest_classes(std::span<const Glimpses> classes, std::siz
           [](float a, float b) { return (a - b) * (a - b); }));
     }
     Indices others(classes.size());
-    std::iota(others.begin(), others.end(), 0);
+    std::ranges::iota(others, 0);
     std::erase(others, own);
     std::ranges::sort(others, {}, [&](std::size_t other) { return distances[other]; });
     nearest[own].assign(others.begin(), others.begin() + std::min(count, others.size()));

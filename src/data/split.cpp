@@ -88,7 +88,7 @@ class Quotas {
 /// Rare classes have the fewest groups to choose from, so they choose first.
 std::vector<ClassId> rarest_first(const std::vector<int>& sizes) {
   std::vector<ClassId> order(sizes.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](ClassId label) { return std::pair(sizes[label], label); });
   return order;
 }

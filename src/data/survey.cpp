@@ -125,7 +125,7 @@ Survey survey_images(std::span<const ImageSource> sources, std::span<const Class
                      const std::optional<Region>& crop) {
   if (sources.empty()) fail("There are no images.");
   Indices all(sources.size());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   Indices chosen;
   std::vector<Look> looks;
   const auto classes = sample_each_class(labels, all, most_surveyed, fewest_surveyed_per_class);

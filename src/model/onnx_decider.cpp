@@ -53,7 +53,7 @@ class DeciderWriter {
 
   Value unsure(const Value& scores, const Value& label) const {
     std::vector<std::int64_t> classes(goal_.classes());
-    std::iota(classes.begin(), classes.end(), 0);
+    std::ranges::iota(classes, 0);
     const Value chosen = graph_.node("Equal", {label, graph_.integers(classes)});
     const Value others = graph_.node("Where", {chosen, graph_.scalar(excluded), scores});
     const Value lead = graph_.node("Sub", {entry(scores, label), largest(others)});

@@ -25,7 +25,7 @@ Rows features_of(const Network& network, const Weights& weights, const Images& i
   Engine engine(network, weights);
   for (std::size_t saved = done; done < images.size();) {
     Indices block(std::min(inference_batch_size() * ranks.count(), images.size() - done));
-    std::iota(block.begin(), block.end(), done);
+    std::ranges::iota(block, done);
     features.middleRows(done, block.size()) =
         infer_together(ranks, engine, batches_of(images), block).features;
     done += block.size();

@@ -21,7 +21,7 @@ class Automatic : public testing::Test {
   }
   AugmentationPlan plan(bool is_long = true) const {
     Indices all(sources.size());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     return choose_augmentation(load_images(sources, {shape}), labels, all, "auto", is_long);
   }
 

@@ -21,7 +21,7 @@ struct Data {
   explicit Data(const std::vector<int>& sizes) : classes(sizes.size()) {
     for (std::size_t c = 0; c < classes; ++c) labels.insert(labels.end(), sizes[c], c);
     all.resize(labels.size());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     groups.assign(all.begin(), all.end());
   }
 

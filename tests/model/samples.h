@@ -67,11 +67,11 @@ inline Classifier sample_vector_classifier() {
 inline Inference infer_a_ramp(const Classifier& classifier) {
   Engine engine(classifier.network, classifier.weights);
   std::vector<float> features(classifier.preprocessing.vector_length);
-  std::iota(features.begin(), features.end(), 0);
+  std::ranges::iota(features, 0);
   if (!features.empty()) return engine.infer(FeatureBatch{features.data()});
   const Shape shape = classifier.preprocessing.shape;
   std::vector<std::uint8_t> pixels(shape.size());
-  std::iota(pixels.begin(), pixels.end(), std::uint8_t{0});
+  std::ranges::iota(pixels, std::uint8_t{0});
   return engine.infer(ImageBatch{shape, {pixels.data()}});
 }
 

@@ -3,7 +3,11 @@
 #pragma once
 
 #include <gtest/gtest.h>
+// RapidCheck uses std::aligned_storage, which C++23 deprecates.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <rapidcheck/gtest.h>
+#pragma GCC diagnostic pop
 
 #include <cstdlib>
 

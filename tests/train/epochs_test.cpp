@@ -28,7 +28,7 @@ std::vector<std::size_t> batch_sizes(int samples, int batch_size) {
                   },
                   {.training = Indices(samples)}};
   student.labels.front() = 1;
-  std::iota(student.roles.training.begin(), student.roles.training.end(), 0);
+  std::ranges::iota(student.roles.training, 0);
   const std::vector<int> counts{samples - 1, 1};
   run_epochs({&student, 1}, *make_method({.method = "ce"}, counts, {.counts = counts}), {recipe},
              {});

@@ -19,7 +19,7 @@ class Head : public testing::Test {
       labels.push_back(i % 4 == 0 ? 1 : 0);
       features.row(i).head(4).array() += 10.0F * labels.back();
     }
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
   }
 
   TrainedHead fit(const Roles& roles, const std::string& name = "cosen") const {
