@@ -227,8 +227,7 @@ std::string command_line(std::span<const std::string> arguments) {
   std::string line = "cosen";
   for (const std::string& argument : arguments) {
     const bool plain = !argument.empty() && std::ranges::all_of(argument, [](char letter) {
-      return g_ascii_isalnum(letter) ||
-             std::string_view("-_./=,:+").find(letter) != std::string_view::npos;
+      return g_ascii_isalnum(letter) || std::string_view("-_./=,:+").contains(letter);
     });
     g_autofree const char* quoted = g_shell_quote(argument.c_str());
     line.append(" ").append(plain ? argument : quoted);
