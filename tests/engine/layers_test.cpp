@@ -186,7 +186,7 @@ TEST_P(Layers, GradientsMatchFiniteDifferences) {
   PlainWeights directions;
   std::map<std::string, double> slopes;
   for (auto& [name, values] : plain_weights) {
-    if (name.find("running") != std::string::npos) continue;
+    if (name.contains("running")) continue;
     const std::vector<double> original = values;
     for (double& value : values) value += step * directions[name].emplace_back(noise());
     slopes[name] = (loss() - start) / step;
