@@ -17,15 +17,14 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 
 # Most of a file's time goes into the libraries' headers, so several are compiled as one. Two files of
 # a folder therefore cannot give one name to different private things.
 set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files as one")
 if(CMAKE_UNITY_BUILD)
   # Both would be about the joining alone. The linter sees each file by itself.
-  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-shadow>
-                      $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  add_compile_options(-Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endif()
 
 include(cmake/dependencies.cmake)
